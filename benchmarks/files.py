@@ -1,11 +1,9 @@
-"""The real `neuralyst` command on large, oversized and interrupted files. Needs Linux or macOS.
+"""Long chains of formulas, oversized files and interrupted saves. Needs Linux or macOS.
 
-python -m benchmarks.files [speed] [growth] [formulas] [limits] [kills]
+python -m benchmarks.files [formulas] [limits] [kills]
 """
 
-import os
 import random
-import resource
 import shutil
 import subprocess
 import sys
@@ -15,15 +13,13 @@ import zipfile
 from collections import Counter
 from itertools import chain, pairwise, repeat
 from pathlib import Path
-from typing import NamedTuple
 
+from benchmarks.process_cost import NEURALYST, cost
 from tests.support.packages import MAIN, raw_book, read_parts, sheet_xml
 
-NEURALYST = [sys.executable, "-m", "neuralyst_xl"]
 SHEET = "xl/worksheets/sheet1.xml"
 LETTERS = "ABCDEFGHIJKLMNOPQRST"
 STRINGS = [*(f"x{number}" for number in range(1, 20)), "y", "red", "green", "blue"]
-OPENPYXL = "import sys, openpyxl; openpyxl.load_workbook(sys.argv[1]).save(sys.argv[2])"
 CHANGE_ONE_CELL = """
 import pathlib, sys
 from neuralyst_xl.hosts.open import open_book
@@ -35,36 +31,9 @@ assert (book.read("Data").column(2).kinds == Kind.UNCALCULATED).all()
 """
 
 
-class Cost(NamedTuple):
-    cpu: float
-    wall: float
-    megabytes: float
-    output: str
-
-    def __str__(self):
-        return f"{self.cpu:6.1f} s CPU {self.wall:6.1f} s wall {self.megabytes:6.0f} MB"
-
-
-def cost(*command, status=0, memory=None):
-    def cap():
-        if memory:
-            resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
-
-    started = time.perf_counter()
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, preexec_fn=cap
-    ) as process:
-        output = process.stdout.read()
-        _, code, used = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(code) != status or "Traceback" in output:
-        sys.exit(output)
-    peak = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return Cost(used.ru_utime + used.ru_stime, time.perf_counter() - started, peak, output)
-
-
-def write_book(path, pieces):
+def write_book(path, pieces, texts=STRINGS):
     """A workbook whose sheet's rows are streamed from `pieces`."""
-    strings = f'<sst xmlns="{MAIN}">{"".join(f"<si><t>{text}</t></si>" for text in STRINGS)}</sst>'
+    strings = f'<sst xmlns="{MAIN}">{"".join(f"<si><t>{text}</t></si>" for text in texts)}</sst>'
     parts = read_parts(raw_book(path, {"Data": ""}, strings))
     head, tail = sheet_xml("|").split("|")
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -93,31 +62,15 @@ def table_rows(count):
 def trained(folder, count):
     path = folder / f"{count}.xlsx"
     if not path.exists():
-        cost(*NEURALYST, "setup", write_book(path, table_rows(count)), "--target", "y")
+        size = "--set", "hidden-layers=8"  # The same network, however many rows there are.
+        cost(*NEURALYST, "setup", write_book(path, table_rows(count)), "--target", "y", *size)
         cost(*NEURALYST, "train", path, "--epochs", "1")
     return path
-
-
-def speed(folder):
-    path = trained(folder, 100_000)
-    ours = min(cost(*NEURALYST, "run", path) for _ in range(3))
-    peer = cost(sys.executable, "-c", OPENPYXL, path, folder / "peer.xlsx")
-    print(f"neuralyst run, best of 3  {ours}\nopenpyxl load and save    {peer}")
-    print(f"{peer.cpu / ours.cpu:.1f} times as fast by CPU time, {peer.wall / ours.wall:.1f} by the clock")
-    return peer.cpu / ours.cpu >= 4 and ours.megabytes < 300
 
 
 def grows_linearly(costs):
     """Each job is ten times the one before. A tenth more is allowed for noise."""
     return all(b.cpu < 11 * a.cpu and b.megabytes < 11 * a.megabytes for a, b in pairwise(costs))
-
-
-def growth(folder):
-    costs = []
-    for count in 10_000, 100_000, 1_000_000:
-        costs.append(cost(*NEURALYST, "run", trained(folder, count)))
-        print(f"run, {count:>9,} rows  {costs[-1]}")
-    return grows_linearly(costs)
 
 
 def formulas(folder):
@@ -192,7 +145,7 @@ def kills(folder):
 
 
 def main():
-    parts = {part.__name__: part for part in (speed, growth, formulas, limits, kills)}
+    parts = {part.__name__: part for part in (formulas, limits, kills)}
     with tempfile.TemporaryDirectory() as folder:
         missed = [name for name in sys.argv[1:] or parts if not parts[name](Path(folder))]
     sys.exit(f"Missed: {', '.join(missed)}" if missed else 0)

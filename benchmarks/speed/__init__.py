@@ -1,0 +1,1 @@
+"""Every job, size and interface beside its peer."""
