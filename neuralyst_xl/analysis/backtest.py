@@ -14,6 +14,7 @@ from neuralyst_xl.engine.arrays import Floats, Indexes, Mask
 from neuralyst_xl.engine.forecasting.network import measure_scales
 from neuralyst_xl.engine.forecasting.panel import Panel, has_many_zeros
 from neuralyst_xl.engine.forecasting.rolling import Run, find_actuals
+from neuralyst_xl.engine.grouping import mean_of_known
 from neuralyst_xl.wording import format_amount, format_count, format_percent, shorten
 
 FORECAST, SMOOTHING = "This forecast", "Exponential smoothing"
@@ -50,7 +51,7 @@ class Backtest:
             actual[index] = np.where(np.isnan(each.mean), np.nan, find_actuals(panel, each.origin))
             past = panel.values[:, : each.origin]
             last, seasonal = (_repeat_last(past, lag, panel.steps) for lag in (1, each.season))
-            average = np.nansum(past, axis=1) / np.maximum((~np.isnan(past)).sum(axis=1), 1)
+            average = mean_of_known(past, 1, 0.0)
             forecasts[FORECAST][index], forecasts[SMOOTHING][index] = each.mean, each.smoothing
             forecasts[SEASONAL][index] = np.where(np.isnan(seasonal), last, seasonal)
             forecasts[LAST][index], forecasts[AVERAGE][index] = last, average[:, None]
@@ -69,11 +70,13 @@ class Backtest:
     @cached_property
     def errors(self) -> dict[str, Floats]:
         """Each method's mean absolute error, for each series."""
-        return {name: _mean(np.abs(each - self.actual), (0, 2)) for name, each in self.forecasts.items()}
+        return {
+            name: mean_of_known(np.abs(each - self.actual), (0, 2)) for name, each in self.forecasts.items()
+        }
 
     @cached_property
     def sizes(self) -> Floats:
-        return _mean(np.abs(self.actual), (0, 2))
+        return mean_of_known(np.abs(self.actual), (0, 2))
 
     @cached_property
     def is_inside(self) -> Floats:
@@ -87,7 +90,7 @@ class Backtest:
 
     @property
     def coverage(self) -> Floats:
-        return _mean(self.is_inside, (0, 2))
+        return mean_of_known(self.is_inside, (0, 2))
 
     @property
     def steps_checked(self) -> int:
@@ -95,17 +98,17 @@ class Backtest:
 
     def scaled_error(self, method: str) -> float:
         """The mean over the series of the mean absolute scaled error, MASE. A constant series has none."""
-        return float(np.nan_to_num(_mean(self.errors[method] / self.scales)))
+        return float(np.nan_to_num(mean_of_known(self.errors[method] / self.scales)))
 
     def scaled_error_by_step(self, method: str) -> Floats:
-        return _mean(np.abs(self.forecasts[method] - self.actual) / self.scales[:, None], (0, 1))
+        return mean_of_known(np.abs(self.forecasts[method] - self.actual) / self.scales[:, None], (0, 1))
 
     def absolute_error(self, method: str) -> float:
-        return float(_mean(np.abs(self.forecasts[method] - self.actual)))
+        return float(mean_of_known(np.abs(self.forecasts[method] - self.actual)))
 
     def percent_error(self, method: str) -> float | None:
         """The absolute errors as a share of the absolute values, WAPE."""
-        size = float(_mean(np.abs(self.actual)))
+        size = float(mean_of_known(np.abs(self.actual)))
         return self.absolute_error(method) / size if size else None
 
     def as_data(self) -> dict[str, Any]:
@@ -119,13 +122,11 @@ class Backtest:
             }
             for name in self.forecasts
         }
-        return {"origins": len(self.actual), "coverage": float(_mean(self.is_inside)), "errors": errors}
-
-
-def _mean(values: Floats, axis: tuple[int, ...] | None = None) -> Floats:
-    """NaN, with no warning, where there are no values."""
-    counts = (~np.isnan(values)).sum(axis)
-    return np.where(counts > 0, np.nansum(values, axis) / np.maximum(counts, 1), np.nan)
+        return {
+            "origins": len(self.actual),
+            "coverage": float(mean_of_known(self.is_inside)),
+            "errors": errors,
+        }
 
 
 def _repeat_last(past: Floats, lag: int, steps: int) -> Floats:
@@ -174,15 +175,17 @@ def _find_gains(backtest: Backtest, rival: str) -> Floats:
     for index, origin in enumerate(origins):
         start = origin - origins[0]
         gains[index, :, start : start + panel.steps] = misses[rival][index] - misses[FORECAST][index]
-    return _mean(gains, (0,)) / backtest.scales[:, None]
+    return mean_of_known(gains, 0) / backtest.scales[:, None]
 
 
 def _measure_certainty(gains: Floats) -> float:
     """The mean gain in standard errors, allowing for runs of luck, and for luck that all series share."""
-    means, counts = _mean(gains, (1,)), (~np.isnan(gains)).sum(axis=1)
+    means, counts = mean_of_known(gains, 1), (~np.isnan(gains)).sum(axis=1)
     if (counts > 0).sum() >= 8:
-        return float(_mean(means) / (np.nanstd(means, ddof=1) + 1e-12) * np.sqrt((counts > 0).sum() / 1.5))
-    pooled = _mean(gains, (0,))
+        return float(
+            mean_of_known(means) / (np.nanstd(means, ddof=1) + 1e-12) * np.sqrt((counts > 0).sum() / 1.5)
+        )
+    pooled = mean_of_known(gains, 0)
     pooled = pooled[~np.isnan(pooled)]
     swings = pooled - pooled.mean()
     persistence = np.clip(swings[1:] @ swings[:-1] / (swings @ swings + 1e-300) + 2 / len(pooled), 0, 0.95)
@@ -211,7 +214,7 @@ def _explain(backtest: Backtest, grade: Grade) -> Iterator[str]:
         f"In {format_count(len(backtest.actual), 'backtest')} of up to "
         f"{format_count(backtest.steps_checked, panel.frequency.name)}, it missed by "
         f"{format_amount(backtest.absolute_error(FORECAST))} on average{size}. "
-        f"Its 90% intervals held {format_percent(float(_mean(backtest.is_inside)))} of the values."
+        f"Its 90% intervals held {format_percent(float(mean_of_known(backtest.is_inside)))} of the values."
     )
     rivals = [name for name in (LAST, SEASONAL, SMOOTHING) if name in backtest.forecasts]
     rivals += [AVERAGE] if backtest.scaled_error(AVERAGE) < backtest.scaled_error(LAST) else []
@@ -254,7 +257,7 @@ def flag_series(backtest: Backtest) -> list[list[str]]:
         flag(loses & ~is_sparse, "a simple rule did better")
         flag(backtest.coverage < 0.65, "its intervals held only {:.0%}", backtest.coverage)
     if final.season > 1:
-        before = _mean(_repeat_last(panel.values, final.season, panel.steps), (1,))
+        before = mean_of_known(_repeat_last(panel.values, final.season, panel.steps), 1)
         change = final.mean.mean(axis=1) / np.where(before > 0, before, np.nan) - 1
         is_far = (np.abs(change) > 0.3) & ~is_sparse & (lengths >= final.season)
         flag(is_far, "{:+.0%} on last " + panel.frequency.season_name, change)

@@ -41,9 +41,8 @@ class Comparison:
 def compare_with_baselines(report_data: ReportData, linear: LinearModel) -> list[Comparison]:
     predicted = report_data.predicted
     found = [Comparison(head.target) for head in predicted.graph.heads]
-    scorable = predicted.encoded.has_targets & ~np.isnan(predicted.predictions[0].values)
     for mode in (mode for mode in (Mode.TEST, Mode.VALIDATE, Mode.TRAIN) if mode in report_data.modes):
-        indexes = np.flatnonzero(scorable & (predicted.encoded.modes == mode))
+        indexes = predicted.find_scorable(mode)
         predictions = [prediction[indexes] for prediction in predicted.predictions]
         taught = None if mode == Mode.TRAIN else report_data.find_taught(mode)
         scored = score_methods(report_data, indexes, predictions, linear, taught)
@@ -135,4 +134,4 @@ def _choose_decision_scores(head: Head, prediction: Prediction, nets: Floats | N
         return level * [-1, 1] if symbols == 2 else -np.abs(level - np.arange(symbols) - 0.5)
     if nets is not None:
         return nets[:, head.neurons] * ([-1, 1] if symbols == 2 else 1)
-    return (prediction.values[:, None] == np.arange(symbols)) * 1.0
+    return (prediction.values[:, None] == np.arange(symbols)).astype(np.float64)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from neuralyst_xl.engine import pipeline
-from neuralyst_xl.engine.arrays import Indexes, Mask
+from neuralyst_xl.engine.arrays import Indexes
 from neuralyst_xl.engine.data import SCORED_MODES, ColumnKind, DataError, Frame, Mode
 from neuralyst_xl.engine.encoding.codes import code_column
 from neuralyst_xl.engine.encoding.rows import encode_rows
@@ -41,7 +41,7 @@ class CrossValidation:
 
 def is_small(frame: Frame, structure: Structure | None = None) -> bool:
     """Whether one hold-out has too few rows, rare events or groups to judge by, and folds cost little."""
-    is_known = _find_known(frame)
+    is_known = frame.is_known
     count = int(is_known.sum())
     if not _FEWEST_ROWS <= count <= MOST_ROWS_UNASKED:
         return False
@@ -72,7 +72,7 @@ def plan_folds(frame: Frame, model: Model, structure: Structure, folds: int) -> 
     plan = plan_split(
         frame, settings if settings.split == TIME else replace(settings, split="Auto"), structure
     )
-    is_used = _find_known(frame)
+    is_used = frame.is_known.copy()
     if settings.lookback:
         is_used &= build_timeline(frame, model.timeline).ages >= settings.lookback
     rows = np.flatnonzero(is_used)
@@ -145,10 +145,6 @@ def cross_validate(
         replace(graph, heads=tuple(heads)), joined, actual, model.settings.testing_tolerance
     )
     return CrossValidation([fold for fold, _ in done], indexes[order], joined, plan.how, was_stopped, scores)
-
-
-def _find_known(frame: Frame) -> Mask:
-    return np.logical_and.reduce([np.isin(frame.modes, SCORED_MODES), *(~t.gaps for t in frame.targets)])
 
 
 def _count_folds(watcher: Watcher, number: int, folds: int) -> Watcher:

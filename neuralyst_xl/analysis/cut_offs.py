@@ -9,6 +9,7 @@ import numpy as np
 from neuralyst_xl.analysis.grading import find_rare_symbol
 from neuralyst_xl.engine.arrays import Floats
 from neuralyst_xl.engine.encoding.columns import ColumnEncoding, find_symbols
+from neuralyst_xl.engine.grouping import mean_by_group
 from neuralyst_xl.engine.metrics import ScoredPredictions
 from neuralyst_xl.engine.settings import Settings
 
@@ -47,9 +48,8 @@ def compute_calibration(scored: ScoredPredictions, positive: int) -> tuple[Float
     chances = scored.prediction.probabilities[:, positive]
     count = min(max(len(chances) // _ROWS_A_BIN, 2), _MOST_BINS)
     bins = np.searchsorted(np.quantile(chances, np.linspace(0, 1, count + 1))[1:-1], chances)
-    sizes = np.bincount(bins)
-    given, came_true = (np.bincount(bins, part)[sizes > 0] for part in (chances, scored.actual == positive))
-    return given / sizes[sizes > 0], came_true / sizes[sizes > 0]
+    filled = np.unique(bins)
+    return mean_by_group(bins, chances)[filled], mean_by_group(bins, scored.actual == positive)[filled]
 
 
 def list_cut_offs(scored: ScoredPredictions, positive: int) -> list[CutOff]:

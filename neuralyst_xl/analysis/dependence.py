@@ -11,6 +11,7 @@ from neuralyst_xl.engine.arrays import Floats
 from neuralyst_xl.engine.data import ColumnKind, Examples
 from neuralyst_xl.engine.encoding.columns import ColumnEncoding
 from neuralyst_xl.engine.graph import InferenceGraph, Prediction
+from neuralyst_xl.engine.grouping import find_commonest
 from neuralyst_xl.engine.splits import sample
 
 _CURVE_ROWS = 100
@@ -34,10 +35,10 @@ def compute_dependence(
     graph: InferenceGraph, examples: Examples, source: int, target: int
 ) -> PartialDependence:
     encoding = graph.inputs[source]
-    column = examples.inputs[:, source]
+    column = np.where(np.isnan(examples.inputs[:, source]), encoding.fill, examples.inputs[:, source])
     rows = sample(examples, count_affordable_rows(graph, 10 * _CURVE_POINTS, _CURVE_ROWS)).inputs
     if encoding.kind is ColumnKind.DATE:
-        settings = _spread_over_periods(np.where(np.isnan(column), encoding.fill, column), len(rows))
+        settings = _spread_over_periods(column, len(rows))
     else:
         settings = _choose_grid(encoding, column)[:, None]
     values = settings.mean(axis=1)
@@ -45,18 +46,17 @@ def compute_dependence(
     trials = predict_trials(graph, (np.where(is_source, each[:, None], rows) for each in settings))
     symbols = len(graph.heads[target].target.symbols)
     outputs = np.array([_average_output(predictions[target], symbols) for predictions in trials])
-    seen = len(np.unique(np.where(np.isnan(column), encoding.fill, column))) if encoding.is_symbol else 0
+    seen = len(np.unique(column)) if encoding.is_symbol else 0
     return PartialDependence(encoding, values, outputs, max(seen - len(values), 0))
 
 
 def _choose_grid(encoding: ColumnEncoding, column: Floats) -> Floats:
-    filled = np.where(np.isnan(column), encoding.fill, column)
-    distinct, counts = np.unique(filled, return_counts=True)
+    distinct = np.unique(column)
     if encoding.is_symbol:
-        return np.sort(distinct[np.argsort(-counts, kind="stable")[:_CURVE_SYMBOLS]])
+        return find_commonest(column, _CURVE_SYMBOLS)
     if len(distinct) <= _CURVE_POINTS:
         return distinct
-    low, high = np.quantile(filled, [0.02, 0.98])
+    low, high = np.quantile(column, [0.02, 0.98])
     if low == high:
         low, high = distinct[[0, -1]]
     return np.linspace(low, high, _CURVE_POINTS)

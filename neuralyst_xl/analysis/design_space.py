@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neuralyst_xl.analysis.explain import find_training_rows
 from neuralyst_xl.engine.arrays import Floats, Indexes
 from neuralyst_xl.engine.data import Frame, FrameColumn
 from neuralyst_xl.engine.encoding.columns import Column
@@ -55,7 +54,7 @@ class DesignSpace:
         self.model, self.fixed = predicted.model, {**implied, **fixed}
         names = dict.fromkeys(encoding.name for encoding in self.model.inputs if not encoding.lag)
         by_name = {column.name: column for column in frame.inputs}
-        self.indexes = _prefer_complete(find_training_rows(predicted), [by_name[name] for name in names])
+        self.indexes = _prefer_complete(predicted.find_training_rows(), [by_name[name] for name in names])
         self.columns = {name: by_name[name][self.indexes] for name in names}
         self.number_names = [name for name in names if not by_name[name].kind.holds_strings]
         self.choice_names = [name for name in names if by_name[name].kind.holds_strings]
@@ -147,14 +146,6 @@ class DesignSpace:
             places = signs / math.sqrt(_MOST_SYMBOL_AXES)
         listed = _Choices(values[firsts].tolist(), sources, encoded[firsts], places * math.sqrt(2))
         return listed, chosen.ravel()[: len(column.values)]
-
-
-def measure_distances(points: Floats, others: Floats) -> Floats:
-    """The squared distance from each point to each of the others."""
-    squares = points @ (-2 * others.T)
-    squares += (others**2).sum(axis=1)
-    squares += (points**2).sum(axis=1, keepdims=True)
-    return squares
 
 
 def _prefer_complete(rows: Indexes, columns: list[FrameColumn]) -> Indexes:

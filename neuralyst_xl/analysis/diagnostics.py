@@ -15,6 +15,7 @@ from neuralyst_xl.engine.arrays import Floats
 from neuralyst_xl.engine.data import Examples, Mode
 from neuralyst_xl.engine.encoding.columns import ColumnEncoding
 from neuralyst_xl.engine.graph import Prediction
+from neuralyst_xl.engine.grouping import mean_by_group
 from neuralyst_xl.engine.metrics import ScoredPredictions, measure_skill
 from neuralyst_xl.engine.model import Model
 from neuralyst_xl.engine.settings import AUTOMATIC, BACKPROPAGATION
@@ -181,7 +182,7 @@ def _measure_lookup_skill(target: ColumnEncoding, column: Floats, actual: Floats
             )
             usual = np.array([commonest[index] for index in range(len(values))], np.float64)
         else:
-            usual = np.bincount(indexes, actual[known]) / np.bincount(indexes)
+            usual = mean_by_group(indexes, actual[known])
         predicted[asked] = usual[np.searchsorted((values[1:] + values[:-1]) / 2, column[asked])]
     if not target.is_symbol:
         return ScoredPredictions(target, actual, Prediction(predicted)).r2 or 0.0

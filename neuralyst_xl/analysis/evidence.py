@@ -15,7 +15,9 @@ from neuralyst_xl.analysis.data import ReportData
 from neuralyst_xl.analysis.ranges import Sampling
 from neuralyst_xl.engine.arrays import Indexes, Mask
 from neuralyst_xl.engine.data import Mode
+from neuralyst_xl.engine.encoding.codes import count_codes
 from neuralyst_xl.engine.graph import Prediction
+from neuralyst_xl.engine.grouping import max_by_group, min_by_group
 from neuralyst_xl.engine.metrics import ScoredPredictions, measure_skill
 from neuralyst_xl.engine.splits import Fold
 
@@ -88,9 +90,8 @@ def _find_leaked(report_data: ReportData, indexes: Indexes, taught: Mask) -> Mas
     structure = report_data.structure
     if structure.in_time_order:
         series, times = structure.series_codes, structure.times
-        first, last = np.full(series.max() + 1, np.inf), np.full(series.max() + 1, -np.inf)
-        np.minimum.at(first, series[taught], times[taught])
-        np.maximum.at(last, series[taught], times[taught])
+        first = min_by_group(series[taught], times[taught], count_codes(series))
+        last = max_by_group(series[taught], times[taught], count_codes(series))
         is_between = (first[series[indexes]] <= times[indexes]) & (times[indexes] < last[series[indexes]])
     else:
         is_between = np.zeros(len(indexes), bool)

@@ -8,12 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from neuralyst_xl.analysis.importance import group_by_column
 from neuralyst_xl.analysis.levels import choose_symbol, read_level
 from neuralyst_xl.analysis.shapley import ShapleyGame
 from neuralyst_xl.engine.arrays import Floats, Indexes
-from neuralyst_xl.engine.data import Mode
-from neuralyst_xl.engine.graph import InferenceGraph, Prediction
+from neuralyst_xl.engine.graph import InferenceGraph, Prediction, group_by_column
 from neuralyst_xl.engine.model import Model
 from neuralyst_xl.engine.pipeline import PredictedRows
 from neuralyst_xl.errors import NeuralystError
@@ -42,21 +40,9 @@ class Explanation:
     error: float  # The standard error of the least certain column, as a share of the spread. 0 if exact.
 
 
-def find_training_rows(predicted: PredictedRows) -> Indexes:
-    """The TRAIN rows that have every target and an output."""
-    encoded = predicted.encoded
-    is_usable = encoded.has_targets & ~np.isnan(predicted.predictions[0].values)
-    if not len(rows := np.flatnonzero(is_usable & (encoded.modes == Mode.TRAIN))):
-        raise NeuralystError(
-            "This needs the TRAIN rows, but none has its targets and an output.",
-            "Put back the rows that the network was trained on.",
-        )
-    return rows
-
-
 def choose_background(predicted: PredictedRows) -> Indexes:
     """TRAIN rows at even steps in the order of the first target's output, so that their mean is typical."""
-    rows, model = find_training_rows(predicted), predicted.model
+    rows, model = predicted.find_training_rows(), predicted.model
     if len(rows) <= BACKGROUND_ROWS:
         return rows
     prediction = predicted.predictions[0]
@@ -88,7 +74,9 @@ def explain_rows(model: Model, graph: InferenceGraph, inputs: Floats, background
             values[known] = game.solve_by_sampling(inputs[known], symbols[known], rounds)
         else:
             values[known] = game.solve_exactly(inputs[known], symbols[known])
-    return Explanation(list(groups), base, _add_up(values, outputs - base), outputs, symbols, spreads, error)
+    return Explanation(
+        list(groups), base, _share_out_rounding(values, outputs - base), outputs, symbols, spreads, error
+    )
 
 
 def _choose_symbols(model: Model, predictions: list[Prediction]) -> Indexes:
@@ -128,7 +116,7 @@ def _plan_rounds(
     return rounds, error / math.sqrt(rounds)
 
 
-def _add_up(values: Floats, totals: Floats) -> Floats:
+def _share_out_rounding(values: Floats, totals: Floats) -> Floats:
     """Share out what 32-bit rounding has left over, in proportion to size."""
     sizes = np.abs(values)
     sums = sizes.sum(axis=1, keepdims=True)

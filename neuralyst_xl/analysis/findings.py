@@ -13,7 +13,7 @@ from neuralyst_xl.analysis.data import ReportData
 from neuralyst_xl.analysis.dependence import PartialDependence, compute_dependence
 from neuralyst_xl.analysis.evidence import Evidence, gather_evidence
 from neuralyst_xl.analysis.grading import judge
-from neuralyst_xl.analysis.importance import Ranking, group_by_column, rank_inputs
+from neuralyst_xl.analysis.importance import Ranking, rank_inputs
 from neuralyst_xl.analysis.interaction import Interaction, Surface, describe_interaction, survey_strongest
 from neuralyst_xl.analysis.key_scores import estimate_scores
 from neuralyst_xl.analysis.levels import choose_symbol
@@ -22,6 +22,7 @@ from neuralyst_xl.analysis.segments import Segment, SegmentMeasure, find_segment
 from neuralyst_xl.analysis.telling_words import TellingWords, find_telling_words
 from neuralyst_xl.analysis.verdict import Assessment, Verdict, reach_verdict
 from neuralyst_xl.engine.data import Mode
+from neuralyst_xl.engine.graph import group_by_column, group_by_label
 from neuralyst_xl.engine.metrics import ACCURACY, AUC
 
 _CURVES = 4
@@ -75,7 +76,6 @@ class Findings:
     verdict: Verdict
     cautions: list[str]
     targets: list[TargetFindings]
-    duplicates: int
     linear_rows: int
     interaction: tuple[Interaction, Surface] | None
 
@@ -86,7 +86,7 @@ class Findings:
             "judged_on": self.evidence.mode.name.lower() if self.evidence.mode else "cross_validation",
             "judged_rows": len(self.evidence),
             "warnings": self.cautions,
-            "duplicates": self.duplicates,
+            "duplicates": self.report_data.duplicates,
             "interaction": self.interaction and describe_interaction(*self.interaction),
             "targets": [found.as_data() for found in self.targets],
         }
@@ -99,9 +99,7 @@ def examine(report_data: ReportData) -> Findings:
     evidence = gather_evidence(report_data, linear)
     columns = group_by_column(model.inputs)
     by_column = rank_inputs(graph, judged, columns)
-    lags: dict[str, list[int]] = {}
-    for index, encoding in enumerate(model.inputs):
-        lags.setdefault(encoding.label, []).append(index)
+    lags = group_by_label(model.inputs)
     by_lag = (
         rank_inputs(graph, judged, lags)
         if len(columns) < len(lags) <= _LAGS_RANKED
@@ -139,16 +137,7 @@ def examine(report_data: ReportData) -> Findings:
     verdict = reach_verdict(report_data, evidence, assessments)
     symbols = [choose_symbol(model, target) for target in model.targets]
     interaction = survey_strongest(graph, report_data.modes[Mode.TRAIN].inputs, learned, symbols)
-    return Findings(
-        report_data,
-        evidence,
-        verdict,
-        cautions,
-        targets,
-        report_data.duplicates,
-        linear.rows_fitted,
-        interaction,
-    )
+    return Findings(report_data, evidence, verdict, cautions, targets, linear.rows_fitted, interaction)
 
 
 def _assess(report_data: ReportData, evidence: Evidence, target: int, ranking: Ranking) -> Assessment:

@@ -30,14 +30,6 @@ class Importance(NamedTuple):
 Ranking = list[Importance]  # The largest rise first.
 
 
-def group_by_column(inputs: Sequence[ColumnEncoding]) -> dict[str, list[int]]:
-    """The indexes of each column's inputs: several, where it has lags."""
-    indexes: dict[str, list[int]] = {}
-    for index, encoding in enumerate(inputs):
-        indexes.setdefault(encoding.name, []).append(index)
-    return indexes
-
-
 def rank_inputs(
     graph: InferenceGraph, examples: Examples, groups: Mapping[str, Sequence[int]]
 ) -> list[Ranking]:

@@ -9,12 +9,13 @@ from itertools import combinations
 
 import numpy as np
 
-from neuralyst_xl.analysis.importance import Ranking, group_by_column
+from neuralyst_xl.analysis.importance import Ranking
 from neuralyst_xl.analysis.levels import NO_SYMBOL, read_level
 from neuralyst_xl.analysis.trials import count_affordable_rows, predict_trials
 from neuralyst_xl.engine.arrays import Floats, Mask
 from neuralyst_xl.engine.encoding.columns import ColumnEncoding
-from neuralyst_xl.engine.graph import InferenceGraph, Prediction
+from neuralyst_xl.engine.graph import InferenceGraph, Prediction, group_by_column
+from neuralyst_xl.engine.grouping import find_commonest
 from neuralyst_xl.engine.splits import sample
 
 NOTABLE_SHARE = 0.02  # Of the output's variance.
@@ -132,9 +133,10 @@ def _lay_axis(encoding: ColumnEncoding, column: Floats, size: int, points: int) 
     """And for each value, the rows that are near it. Among few distinct points, near reaches further."""
     column = np.where(np.isnan(column), encoding.fill, column) if encoding.is_symbol else column
     known = column[~np.isnan(column)]
-    distinct, counts = np.unique(known if len(known) else [encoding.fill], return_counts=True)
+    known = known if len(known) else np.array([encoding.fill])
+    distinct = np.unique(known)
     if encoding.is_symbol or len(distinct) <= size:
-        values = np.sort(distinct[np.argsort(-counts, kind="stable")[:size]])
+        values = find_commonest(known, size)
         return SurfaceAxis(encoding, values), values[:, None] == column
     low, high = np.quantile(known, [0.01, 0.99], method="nearest")
     low, high = (low, high) if low < high else distinct[[0, -1]]

@@ -40,7 +40,9 @@ def _estimate_for_symbols(
     scored: ScoredPredictions, sampling: Sampling, positive: int
 ) -> dict[str, Estimate]:
     found = {COST: ranges.estimate_positive_mean(scored.losses, sampling)} if scored.costs else {}
-    found[ACCURACY] = ranges.estimate_share((scored.prediction.values == scored.actual) * 1.0, sampling)
+    found[ACCURACY] = ranges.estimate_share(
+        (scored.prediction.values == scored.actual).astype(float), sampling
+    )
     if (auc := scored.auc) is None or scored.decision_scores is None:
         return found
     symbols = scored.separable_symbols()
@@ -52,8 +54,7 @@ def _estimate_for_symbols(
     if has_lift:
         gain = float(compute_gains(scored, positive, np.array([TOP_SHARE]))[0])
         caught = _mark_top(scores[is_symbol], gain)
-        lift = ranges.estimate_share(caught, sampling[is_symbol]).times(1 / TOP_SHARE)
-        found[LIFT] = lift
+        found[LIFT] = ranges.estimate_share(caught, sampling[is_symbol]).times(1 / TOP_SHARE)
     return found
 
 

@@ -14,13 +14,14 @@ from dataclasses import dataclass, field
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from neuralyst_xl.analysis.design_space import Designs, DesignSpace, measure_distances
-from neuralyst_xl.analysis.importance import group_by_column, rank_inputs
+from neuralyst_xl.analysis.design_space import Designs, DesignSpace
+from neuralyst_xl.analysis.importance import rank_inputs
 from neuralyst_xl.analysis.levels import NO_SYMBOL, read_level
 from neuralyst_xl.analysis.trials import count_affordable_rows
 from neuralyst_xl.engine.arrays import Floats, Indexes
 from neuralyst_xl.engine.data import Examples, Frame
-from neuralyst_xl.engine.graph import Prediction
+from neuralyst_xl.engine.graph import Prediction, group_by_column
+from neuralyst_xl.engine.likeness import measure_square_distances
 from neuralyst_xl.engine.pipeline import PredictedRows
 from neuralyst_xl.engine.splits import sample
 
@@ -140,7 +141,9 @@ class _Search:
     def describe(self, design: Designs) -> Answer:
         space, predictions, limits = self._space, self._predict(design), self._problem.limits
         breached = [limit for limit in limits if self._measure_breach(limit, design, predictions)[0] > 0]
-        nearest = space.indexes[measure_distances(space.locate(design), space.locate(space.rows)).argmin()]
+        nearest = space.indexes[
+            measure_square_distances(space.locate(design), space.locate(space.rows)).argmin()
+        ]
         is_unusual = bool(self._allowed > 1 and self._measure_strangeness(design)[0][0] > 1)
         return Answer(space.describe(design), predictions, int(nearest), breached, is_unusual)
 
@@ -192,7 +195,7 @@ class _Search:
 
     def _measure_strangeness(self, designs: Designs) -> tuple[Floats, Floats]:
         """1 is as strange as a TRAIN row may be. The second part is by the nearest row alone."""
-        squares = measure_distances(self._space.locate(designs), self._places).min(axis=1)
+        squares = measure_square_distances(self._space.locate(designs), self._places).min(axis=1)
         remoteness = np.sqrt(squares.clip(0), dtype=np.float64) / self._radius
         return np.maximum(remoteness, self._space.measure_outlying(designs)), remoteness
 
@@ -275,6 +278,6 @@ def _measure_radius(places: Floats) -> float:
     distinct = np.unique(places, axis=0)
     if len(distinct) < 2:
         return _LEAST_RADIUS
-    squares = measure_distances(distinct, distinct)
+    squares = measure_square_distances(distinct, distinct)
     np.fill_diagonal(squares, np.inf)
     return max(math.sqrt(max(np.quantile(squares.min(axis=1), _NEAR_QUANTILE), 0.0)), _LEAST_RADIUS)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neuralyst_xl.analysis.comparison import NETWORK
 from neuralyst_xl.analysis.data import ReportData
 from neuralyst_xl.analysis.evidence import Evidence, select_rows
 from neuralyst_xl.analysis.grading import Judgement, measure_misses
@@ -52,10 +53,10 @@ def find_segments(
     encodings = report_data.model.inputs
     is_kept = np.zeros(len(evidence), bool)
     is_kept[sample(np.arange(len(evidence)), max(_CELLS_SEARCHED // len(encodings), 500))] = True
-    scored = select_rows(next(iter(evidence.targets[target].values())), is_kept)
+    scored = select_rows(evidence.targets[target][NETWORK], is_kept)
     sampling, chances = evidence.sampling[is_kept], None
     if judgement.by_ranking and scored.is_binary and scored.prediction.probabilities is not None:
-        measure, values = SegmentMeasure.RATE, (scored.actual == positive) * 1.0
+        measure, values = SegmentMeasure.RATE, (scored.actual == positive).astype(np.float64)
         chances = scored.prediction.probabilities[:, positive]
     elif judgement.is_skewed and (shares := measure_relative_errors(scored)) is not None:
         measure, values = SegmentMeasure.PERCENT, shares

@@ -25,7 +25,9 @@ def measure_significance(scored: ScoredPredictions, sampling: Sampling) -> float
     ranks = np.column_stack([_rank(column) for column in scored.decision_scores[rows].T])
     actual = scored.actual[rows].astype(int)
     truth = actual[:, None] == np.arange(ranks.shape[1])
-    return _test_rank_sum(ranks, actual) / math.sqrt(_measure_inflation(ranks, truth * 1.0, sampling[rows]))
+    return _test_rank_sum(ranks, actual) / math.sqrt(
+        _measure_inflation(ranks, truth.astype(float), sampling[rows])
+    )
 
 
 def measure_spearman(output: Floats, actual: Floats, sampling: Sampling) -> float:

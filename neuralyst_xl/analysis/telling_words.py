@@ -43,8 +43,6 @@ def find_telling_words(
 ) -> Iterator[TellingWords]:
     """From the word scores of `columns`, which should be those that clearly matter."""
     frame = report_data.frame
-    if frame is None:
-        return
     texts = {column.name: column.values for column in frame.inputs}
     commonest = sorted(zip(target.shares, target.symbols, strict=False), reverse=True)[:_SYMBOLS_NAMED]
     symbols: dict[str, str | None] = {f"words for {target.name} = {each}": each for _, each in commonest}

@@ -16,7 +16,7 @@ from neuralyst_xl.analysis.importance import Ranking
 from neuralyst_xl.analysis.key_scores import LIFT, MEDIAN_PERCENT, TOP_SHARE
 from neuralyst_xl.analysis.new_values import NewValues
 from neuralyst_xl.analysis.ranges import Estimate, Sampling
-from neuralyst_xl.engine.data import Mode
+from neuralyst_xl.engine.data import LEARNED_MODES, Mode
 from neuralyst_xl.engine.metrics import ACCURACY, AUC, COST, MAE, R2, ScoredPredictions, measure_skill
 from neuralyst_xl.wording import format_amount, format_count, format_percent, join_names, shorten
 
@@ -251,7 +251,7 @@ def _list_caveats(report_data: ReportData, evidence: Evidence) -> Iterator[str]:
             "The TEST score is withheld: rows may have moved from TRAIN to TEST since training. "
             "Use Reset Weights and train again."
         )
-    elif evidence.mode in (Mode.TRAIN, Mode.VALIDATE):
+    elif evidence.mode in LEARNED_MODES:
         yield "There are no TEST rows. Unless the table lists every possible case, mark some as TEST."
     if evidence.mode == Mode.VALIDATE:
         yield "VALIDATE rows helped to choose the weights, so their score is a little flattering."

@@ -7,9 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from neuralyst_xl.analysis.importance import group_by_column
 from neuralyst_xl.engine.arrays import Floats
-from neuralyst_xl.engine.graph import InferenceGraph
+from neuralyst_xl.engine.graph import InferenceGraph, group_by_column
 
 _MOST_NAMED, _MOST_HIDDEN = 14, 10
 
@@ -35,11 +34,7 @@ def summarise_wiring(graph: InferenceGraph) -> Wiring:
         inputs, weights[0] = _merge_columns(graph, weights[0])
     else:
         inputs = [feature.label for feature in graph.features]
-    outputs = [
-        f"{head.target.name} = {head.target.symbols[place]}" if head.width > 1 else head.target.name
-        for head in graph.heads
-        for place in range(head.width)
-    ]
+    outputs = [name for head in graph.heads for name in head.neuron_names]
     weights[-1] = weights[-1][: len(outputs)]  # Any further neurons make the intervals.
     into, out_of = ([np.linalg.norm(each, axis=axis) for each in weights] for axis in (1, 0))
     strengths = [out_of[0], *(a * b for a, b in zip(into, out_of[1:], strict=False)), into[-1]]

@@ -28,7 +28,7 @@ def _draw_report(job: Job, network: SheetNetwork, evaluation: Evaluation, sheet:
     folded = read_cross_validation(network, evaluation, structure)
     findings = examine(
         build_report_data(
-            evaluation, history, evaluation.withheld, dataset.frame_for(evaluation.model), structure, folded
+            evaluation, dataset.frame_for(evaluation.model), structure, history, evaluation.withheld, folded
         )
     )
     if has_cross_validation(network) and not folded:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from neuralyst_xl.analysis.explain import find_training_rows
-from neuralyst_xl.analysis.importance import group_by_column, rank_inputs
+from neuralyst_xl.analysis.importance import rank_inputs
 from neuralyst_xl.analysis.interaction import NOTABLE_SHARE, compute_surface, find_interaction, list_leaders
 from neuralyst_xl.analysis.levels import choose_symbol
 from neuralyst_xl.commands.job import Job, Result
@@ -11,7 +10,7 @@ from neuralyst_xl.commands.registry import SURFACE_DIALOG, Button, Option, Takes
 from neuralyst_xl.commands.steps.requests import Request, follow_request, record_request
 from neuralyst_xl.engine.data import Examples
 from neuralyst_xl.engine.encoding.columns import find_symbols
-from neuralyst_xl.engine.graph import InferenceGraph
+from neuralyst_xl.engine.graph import InferenceGraph, group_by_column
 from neuralyst_xl.engine.model import Model
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.sheet.network.evaluation import Evaluation, evaluate
@@ -29,7 +28,7 @@ def list_axes(model: Model) -> dict[str, int]:
 
 
 def _draw(network: SheetNetwork, evaluation: Evaluation, sheet: str, request: Request) -> Result:
-    model, graph, rows = evaluation.model, evaluation.graph, find_training_rows(evaluation)
+    model, graph, rows = evaluation.model, evaluation.graph, evaluation.find_training_rows()
     train = Examples(evaluation.encoded.inputs[rows], evaluation.encoded.targets[rows])
     target, symbol = _find_target(model, next(iter(request.get("target", ())), model.targets[0].name))
     axes = list_axes(model)

@@ -44,7 +44,8 @@ class Mode(IntEnum):
     MAX = 7
 
 
-SCORED_MODES = (Mode.TRAIN, Mode.VALIDATE, Mode.TEST)
+LEARNED_MODES = (Mode.TRAIN, Mode.VALIDATE)  # They shape the weights.
+SCORED_MODES = (*LEARNED_MODES, Mode.TEST)
 
 
 class DataError(NeuralystError):
@@ -132,9 +133,14 @@ class Frame:
         return (*self.inputs, *self.targets, *self.others)
 
     @cached_property
+    def is_known(self) -> Mask:
+        """The TRAIN, VALIDATE and TEST rows that have every target."""
+        return np.logical_and.reduce([np.isin(self.modes, SCORED_MODES), *(~t.gaps for t in self.targets)])
+
+    @cached_property
     def is_train(self) -> Mask:
         """The TRAIN rows that have every target: those that encodings are fitted to."""
-        return np.logical_and.reduce([self.modes == Mode.TRAIN, *(~target.gaps for target in self.targets)])
+        return np.logical_and(self.is_known, self.modes == Mode.TRAIN)
 
 
 @dataclass(frozen=True)

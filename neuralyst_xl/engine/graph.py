@@ -111,6 +111,11 @@ class Head:
         return slice(self.first, self.first + self.width)
 
     @property
+    def neuron_names(self) -> list[str]:
+        name = self.target.name
+        return [name] if self.width == 1 else [f"{name} = {symbol}" for symbol in self.target.symbols]
+
+    @property
     def costs(self) -> tuple[float, ...]:
         """Of missing each symbol, the cheapest counting 1. Empty without a cut-off or class weights."""
         return tuple(preference / min(self.preferences) for preference in self.preferences)
@@ -175,7 +180,7 @@ class InferenceGraph:
         columns = np.ascontiguousarray(inputs.T)
         is_gap = ~np.isfinite(columns)
         filled = np.where(is_gap, self._fills, columns).clip(-LARGEST_INPUT, LARGEST_INPUT)
-        gaps, maths = is_gap * 1.0, NUMPY
+        gaps, maths = is_gap.astype(np.float64), NUMPY
         coded = np.empty((len(features), len(inputs)))
         if len(inputs) == 1:  # Arithmetic on a number is far quicker than on an array of one.
             filled, gaps, maths = filled[:, 0], gaps[:, 0], SCALAR
@@ -285,3 +290,20 @@ def _read_head(head: Head, y: Floats) -> Prediction:
             return Prediction(unless_unseen(y.argmax(axis=1)))
         case OutputRule.FIRES:
             return Prediction(unless_unseen(y[:, 0] >= 1))
+
+
+def group_by_column(inputs: Sequence[ColumnEncoding]) -> dict[str, list[int]]:
+    """The indexes of each column's inputs: several, where it has lags or is text."""
+    return _group_indexes([encoding.name for encoding in inputs])
+
+
+def group_by_label(inputs: Sequence[ColumnEncoding]) -> dict[str, list[int]]:
+    """The same, with each lag apart."""
+    return _group_indexes([encoding.label for encoding in inputs])
+
+
+def _group_indexes(keys: Sequence[str]) -> dict[str, list[int]]:
+    indexes: dict[str, list[int]] = {}
+    for index, key in enumerate(keys):
+        indexes.setdefault(key, []).append(index)
+    return indexes

@@ -12,7 +12,7 @@ import numpy as np
 
 from neuralyst_xl.engine.arrays import Floats, Indexes
 from neuralyst_xl.engine.encoding.codes import count_codes, join_codes, measure_chance_of_match
-from neuralyst_xl.engine.likeness import CodedColumn, pair_within
+from neuralyst_xl.engine.likeness import CodedColumn, measure_square_distances, pair_within
 from neuralyst_xl.engine.splits import sample
 
 _NAMES_A_CASE = re.compile(
@@ -193,5 +193,4 @@ def _find_by_distance(inputs: Sequence[CodedColumn]) -> Groups | None:
 
 
 def _measure_distances(some: Floats, points: Floats) -> Floats:
-    squares = (some**2).sum(axis=1)[:, None] + (points**2).sum(axis=1) - 2 * some @ points.T
-    return np.sqrt(np.maximum(squares, 0))
+    return np.sqrt(measure_square_distances(some, points).clip(0))

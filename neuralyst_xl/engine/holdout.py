@@ -9,9 +9,10 @@ import numpy as np
 
 from neuralyst_xl.engine.arrays import Floats, Indexes
 from neuralyst_xl.engine.data import ColumnKind, Frame, Mode, Modes
-from neuralyst_xl.engine.encoding.codes import code_column
+from neuralyst_xl.engine.encoding.codes import code_column, count_codes
+from neuralyst_xl.engine.grouping import min_by_group
 from neuralyst_xl.engine.settings import Settings
-from neuralyst_xl.engine.splits import choose_split, draw_split
+from neuralyst_xl.engine.splits import choose_split, hold_out_among, hold_out_latest, make_strata
 from neuralyst_xl.engine.structure import Structure, find_structure
 from neuralyst_xl.wording import join_names, shorten
 
@@ -45,10 +46,22 @@ class SplitPlan:
         found = {"date": self.date, "series": list(self.series), "group_by": list(self.group_by)}
         return {"kind": self.kind.lower(), "why": self.reason, **found}
 
-    def draw(self, settings: Settings, test: float, validate: float) -> Modes:
-        return draw_split(
-            settings, self.strata, self.has_symbols, self.groups, test, validate, self.kind, self.times
-        )
+    def draw(self, seed: int, test: float, validate: float) -> Modes:
+        """A TRAIN, VALIDATE or TEST mode for each row."""
+        random = np.random.default_rng([seed, 0x5B117])
+        modes = np.full(len(self.strata), Mode.TRAIN, np.uint8)
+        strata = np.zeros(len(modes), np.intp)
+        if self.kind == "Stratified":
+            strata = make_strata(self.strata, self.has_symbols)
+        for mode, share in ((Mode.TEST, test), (Mode.VALIDATE, validate / (1 - test))):
+            is_free = modes == Mode.TRAIN
+            if self.kind == TIME:
+                free = np.flatnonzero(is_free)
+                times = free.astype(np.float64) if self.times is None else self.times[free]
+                modes[free[hold_out_latest(times, share)]] = mode
+            else:
+                modes[hold_out_among(strata, self.groups, share, is_free, random)] = mode
+        return modes
 
 
 def plan_split(frame: Frame, settings: Settings, structure: Structure | None = None) -> SplitPlan:
@@ -68,7 +81,8 @@ def plan_split(frame: Frame, settings: Settings, structure: Structure | None = N
         reason = "earlier rows are inputs of later ones" if settings.lookback else reason
         times = structure.times
         if structure.in_time_order and structure.groups is not None and not settings.lookback:
-            times = _move_to_earliest(times, structure.groups)
+            # Each row takes the time of its group's first, so that no cut in time divides a group.
+            times = min_by_group(structure.groups, times, count_codes(structure.groups))[structure.groups]
         return replace(
             plan, kind=TIME, reason=reason, date=structure.date, series=structure.series, times=times
         )
@@ -77,19 +91,6 @@ def plan_split(frame: Frame, settings: Settings, structure: Structure | None = N
             plan, kind=GROUP, reason=structure.reason, group_by=structure.group_by, groups=structure.groups
         )
     return replace(plan, reason="the rows show no order in time, and no repeats that would flatter the score")
-
-
-def _move_to_earliest(times: Floats, groups: Indexes) -> Floats:
-    """Each row takes the time of its group's first, so that no cut in time divides a group."""
-    earliest = np.full(groups.max() + 1, np.inf)
-    np.minimum.at(earliest, groups, times)
-    return earliest[groups]
-
-
-def split_frame(frame: Frame, settings: Settings, test: float = TEST_SHARE, validate: float = 0.0) -> Frame:
-    """A frame of rows that all have targets, with the modes that Set Up would give it."""
-    frame = replace(frame, modes=np.full(len(frame), Mode.TRAIN, np.uint8))
-    return replace(frame, modes=plan_split(frame, settings).draw(settings, test, validate))
 
 
 def with_structure(frame: Frame, settings: Settings) -> Frame:

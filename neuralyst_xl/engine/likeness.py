@@ -72,3 +72,11 @@ def pair_within(groups: Indexes, order: Indexes | None = None, lag: int = 1) -> 
     order = np.argsort(groups, kind="stable") if order is None else order
     is_pair = groups[order[:-lag]] == groups[order[lag:]]
     return order[:-lag][is_pair], order[lag:][is_pair]
+
+
+def measure_square_distances(points: Floats, others: Floats) -> Floats:
+    """From each point to each of the others. Rounding may leave one a little below 0."""
+    squares = points @ (-2 * others.T)
+    squares += (others**2).sum(axis=1)
+    squares += (points**2).sum(axis=1, keepdims=True)
+    return squares

@@ -29,6 +29,10 @@ class Model:
     extras: Extras = field(default_factory=dict)
     timeline: SeriesKey | None = None  # The columns that its lags follow. With none, they count rows.
 
+    @property
+    def encodings(self) -> tuple[ColumnEncoding, ...]:
+        return (*self.inputs, *self.targets)
+
     def rounded(self) -> Model:
         """The model as a workbook gives it back: Excel keeps 15 significant digits."""
         return replace(

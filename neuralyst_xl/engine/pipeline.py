@@ -10,12 +10,22 @@ import numpy as np
 
 from neuralyst_xl.engine.algorithms import build_graph, get_algorithm
 from neuralyst_xl.engine.arrays import Indexes
-from neuralyst_xl.engine.data import SCORED_MODES, ColumnKind, DataError, Examples, Frame, Mode, TrainingData
+from neuralyst_xl.engine.data import (
+    LEARNED_MODES,
+    SCORED_MODES,
+    ColumnKind,
+    DataError,
+    Examples,
+    Frame,
+    Mode,
+    TrainingData,
+)
 from neuralyst_xl.engine.encoding.columns import UNSEEN, ColumnEncoding, fit_encoding
 from neuralyst_xl.engine.encoding.cross_fitting import cross_fit
 from neuralyst_xl.engine.encoding.inputs import fit_input
 from neuralyst_xl.engine.encoding.rows import EncodedRows, encode_rows
 from neuralyst_xl.engine.graph import InferenceGraph, Prediction
+from neuralyst_xl.engine.grouping import number_by_appearance
 from neuralyst_xl.engine.metrics import Score, score_with_guess
 from neuralyst_xl.engine.model import Model, check_size, round_encoding
 from neuralyst_xl.engine.series.forecast import feed_forecasts
@@ -24,6 +34,7 @@ from neuralyst_xl.engine.series.lags import add_lags, window_contains
 from neuralyst_xl.engine.series.order import check_oldest_first, check_test_rows_last
 from neuralyst_xl.engine.settings import AUTOMATIC, Settings
 from neuralyst_xl.engine.training import TargetError, TimeLimitedWatcher, TrainingResult, Watcher, never_stop
+from neuralyst_xl.errors import NeuralystError
 
 _NO_ROWS = "No row can teach the network."
 
@@ -55,6 +66,19 @@ class PredictedRows:
         tolerance = settings.training_tolerance if mode == Mode.TRAIN else settings.testing_tolerance
         targets = np.where((self.encoded.modes == mode)[:, None], self.encoded.targets, np.nan)
         return score_with_guess(self.graph, self.predictions, targets, tolerance)
+
+    def find_scorable(self, mode: Mode) -> Indexes:
+        """The rows of a mode that have every target and an output."""
+        has_output = ~np.isnan(self.predictions[0].values)
+        return np.flatnonzero(self.encoded.has_targets & has_output & (self.encoded.modes == mode))
+
+    def find_training_rows(self) -> Indexes:
+        if not len(rows := self.find_scorable(Mode.TRAIN)):
+            raise NeuralystError(
+                "This needs the TRAIN rows, but none has its targets and an output.",
+                "Put back the rows that the network was trained on.",
+            )
+        return rows
 
 
 def design(frame: Frame, settings: Settings) -> Model:
@@ -112,8 +136,7 @@ def fit(
     )
     with name_target_errors(frame, data.train.rows):
         result = timed.explained(get_algorithm(settings).train(cross_fitted.model, cross_fitted.data, timed))
-    result = replace(result, model=cross_fitted.finish(result.model))
-    result = replace(result, model=replace(result.model, timeline=model.timeline))
+    result = replace(result, model=replace(cross_fitted.finish(result.model), timeline=model.timeline))
     return Fit(result, timed.seconds, left_out)
 
 
@@ -145,7 +168,7 @@ def select_training_data(
         "a symbol that is new since the first training; Reset Weights takes it in": unseen,
     }
     is_train, left_out = frame.modes == Mode.TRAIN, {}
-    usable = is_train | (frame.modes == Mode.VALIDATE)
+    usable = np.isin(frame.modes, LEARNED_MODES)
     for reason, rows in reasons.items():
         if count := int((rows & usable & is_train).sum()):
             left_out[reason] = count
@@ -159,7 +182,8 @@ def select_training_data(
         chosen = chosen[np.argsort(frame.times[chosen], kind="stable")]
         groups = np.unique(frame.times[chosen], return_inverse=True)[1]  # No fold divides a date.
         settings = replace(settings, split="Time")
-    groups = None if groups is None else _renumber(groups)
+    # Renumbered, so that rows which do not train have no effect on the seeded draws.
+    groups = None if groups is None else number_by_appearance(groups)
     examples = Examples(encoded.inputs[chosen], encoded.targets[chosen], groups, frame.rows[chosen])
     is_train = is_train[chosen]
     train = examples if is_train.all() else examples[is_train]
@@ -174,9 +198,3 @@ def name_target_errors(frame: Frame, train_rows: Indexes | None) -> Iterator[Non
     except TargetError as error:
         row = None if error.row is None or train_rows is None else int(train_rows[error.row])
         raise DataError(error.cause, error.cure, frame.targets[error.target].name, row) from None
-
-
-def _renumber(groups: Indexes) -> Indexes:
-    """In order of appearance, so that rows which do not train have no effect on the seeded draws."""
-    _, firsts, codes = np.unique(groups, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(firsts))[codes]

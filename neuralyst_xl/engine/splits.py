@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuralyst_xl.engine.arrays import Floats, Indexes, Mask
-from neuralyst_xl.engine.data import Examples, Mode
+from neuralyst_xl.engine.data import Examples
 from neuralyst_xl.engine.settings import Settings
 from neuralyst_xl.errors import NeuralystError
 
@@ -53,11 +53,11 @@ def hold_out_stratified(strata: Indexes, share: float, random: np.random.Generat
     order = order[np.argsort(strata[order], kind="stable")]
     _, firsts, sizes = np.unique(strata[order], return_index=True, return_counts=True)
     rank = np.arange(len(order)) - np.repeat(firsts, sizes)
-    # A row's turn is how far through its stratum it stands, so any first part of the turns is stratified.
-    turn = np.where(rank == np.repeat(sizes - 1, sizes), np.inf, (rank + 0.5) / np.repeat(sizes, sizes))
-    chosen = np.lexsort((random.random(len(order)), turn))[: _count_held_out(len(order), share)]
+    # Rows are taken by how far through their stratum they stand, so any first part of them is stratified.
+    progress = np.where(rank == np.repeat(sizes - 1, sizes), np.inf, (rank + 0.5) / np.repeat(sizes, sizes))
+    chosen = np.lexsort((random.random(len(order)), progress))[: _count_held_out(len(order), share)]
     held_out = np.zeros(len(order), bool)
-    held_out[order[chosen[np.isfinite(turn[chosen])]]] = True
+    held_out[order[chosen[np.isfinite(progress[chosen])]]] = True
     return held_out
 
 
@@ -75,7 +75,7 @@ def hold_out_groups(groups: Indexes, share: float, random: np.random.Generator) 
     return held_out[codes]
 
 
-def _hold_out(
+def hold_out_among(
     strata: Indexes, groups: Indexes | None, share: float, among: Mask, random: np.random.Generator
 ) -> Mask:
     """A share of the rows `among`: whole groups if there are groups, and otherwise stratified."""
@@ -93,7 +93,7 @@ def hold_out_in_turn(
     """Disjoint hold-outs, each drawn from the rows that are left. With few groups, some are empty."""
     unused = np.ones(len(strata), bool)
     for parts_left in range(parts, 0, -1):
-        held_out = _hold_out(strata, groups, 1 / parts_left, unused, random)
+        held_out = hold_out_among(strata, groups, 1 / parts_left, unused, random)
         yield held_out
         unused &= ~held_out
 
@@ -123,8 +123,8 @@ def split_k_fold(
         choices = ((blocks < block, blocks == block) for block in range(folds, 0, -1))
     else:
         unit_strata = np.zeros_like(firsts) if strata is None else strata[firsts]
-        dealt = np.lexsort((random.random(len(firsts)), unit_strata)).argsort()[units] % folds
-        choices = ((dealt != fold, dealt == fold) for fold in range(folds))
+        assigned = np.lexsort((random.random(len(firsts)), unit_strata)).argsort()[units] % folds
+        choices = ((assigned != fold, assigned == fold) for fold in range(folds))
     return (
         Fold(rows[train], rows[held_out]) for train, held_out in choices if train.any() and held_out.any()
     )
@@ -159,33 +159,6 @@ def choose_split(settings: Settings, has_symbols: bool) -> str:
     if settings.group_by:
         return "Group"
     return settings.split if settings.split != "Auto" else "Stratified" if has_symbols else "Random"
-
-
-def draw_split(
-    settings: Settings,
-    target: NDArray[Any],
-    is_symbol: bool,
-    groups: Indexes | None,
-    test: float,
-    validate: float,
-    kind: str = "",
-    times: Floats | None = None,
-) -> NDArray[np.uint8]:
-    """A train, validation and test split, of the kind that the settings ask for unless `kind` is given."""
-    kind = kind or choose_split(settings, is_symbol)
-    random = np.random.default_rng([settings.seed, 0x5B117])
-    modes = np.full(len(target), Mode.TRAIN, np.uint8)
-    strata = make_strata(target, is_symbol) if kind == "Stratified" else np.zeros(len(modes), np.intp)
-    for mode, share in ((Mode.TEST, test), (Mode.VALIDATE, validate / (1 - test))):
-        is_free = modes == Mode.TRAIN
-        if kind == "Time":
-            free = np.flatnonzero(is_free)
-            modes[free[hold_out_latest(free.astype(np.float64) if times is None else times[free], share)]] = (
-                mode
-            )
-        else:
-            modes[_hold_out(strata, groups, share, is_free, random)] = mode
-    return modes
 
 
 def _count_held_out(count: int, share: float) -> int:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from neuralyst_xl.engine.arrays import Floats, Indexes, Mask
-from neuralyst_xl.engine.data import SCORED_MODES, Frame
+from neuralyst_xl.engine.data import Frame
 from neuralyst_xl.engine.encoding.codes import code_rows, count_codes
 from neuralyst_xl.engine.groups import Groups, find_groups
 from neuralyst_xl.engine.likeness import CodedColumn
@@ -60,7 +60,7 @@ class Structure:
 
 def find_structure(frame: Frame) -> Structure:
     """From all of a frame's columns, and from its TRAIN, VALIDATE and TEST rows that have targets."""
-    is_known = np.logical_and.reduce([np.isin(frame.modes, SCORED_MODES), *(~t.gaps for t in frame.targets)])
+    is_known = frame.is_known
     known = frame if is_known.all() else frame[is_known]
     key = find_series_key((*known.inputs, *known.others))
     columns = {column.name: column for column in frame.columns}

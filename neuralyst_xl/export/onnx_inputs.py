@@ -13,8 +13,7 @@ import numpy as np
 from neuralyst_xl.engine.encoding.columns import ANOTHER, BLANK, ColumnEncoding
 from neuralyst_xl.engine.encoding.letter_case import differ_by_case
 from neuralyst_xl.engine.encoding.words import SEPARATORS, WordScore
-from neuralyst_xl.engine.graph import LARGEST_INPUT, InferenceGraph
-from neuralyst_xl.export.input_columns import group_inputs
+from neuralyst_xl.engine.graph import LARGEST_INPUT, InferenceGraph, group_by_label
 from neuralyst_xl.export.letters import list_look_alikes, list_other_cases
 from neuralyst_xl.export.onnx_graph import ACROSS, OnnxGraph, Tensor
 from neuralyst_xl.sheet.parsing.keys import symbol_numbers
@@ -36,7 +35,7 @@ class Input:
 def read_inputs(builder: OnnxGraph, graph: InferenceGraph) -> list[Input]:
     """One for each of the graph's inputs. Those of one text share one column."""
     inputs: dict[int, Input] = {}
-    for indexes in group_inputs(graph).values():
+    for indexes in group_by_label(graph.inputs).values():
         encodings = [graph.inputs[index] for index in indexes]
         if encodings[0].score:
             inputs |= zip(indexes, _read_text(builder, encodings), strict=True)

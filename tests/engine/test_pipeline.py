@@ -10,6 +10,7 @@ from neuralyst_xl.analysis.findings import examine
 from neuralyst_xl.engine import pipeline
 from neuralyst_xl.engine.data import DataError, Frame, FrameColumn, Mode
 from neuralyst_xl.engine.settings import AUTOMATIC, Settings
+from neuralyst_xl.engine.structure import find_structure
 
 RANDOM = np.random.default_rng(0)
 X, COLOUR = RANDOM.uniform(0, 10, 90), RANDOM.choice(["red", "blue"], 90)
@@ -40,7 +41,9 @@ def test_test_rows_and_carried_columns_do_not_shape_the_model():
 def test_a_report_needs_only_the_pipelines_results():
     frame = Frame.of(INPUTS, TARGETS, LAST_THIRD)
     fit = pipeline.fit(frame, CLASSIC)
-    data = build_report_data(pipeline.predict(fit.model, frame), fit.result.history)
+    data = build_report_data(
+        pipeline.predict(fit.model, frame), frame, find_structure(frame), fit.result.history
+    )
     assert data.modes[data.judged].rows.tolist() == list(range(60, 90))
     assert examine(data)
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from neuralyst_xl.engine.data import Mode
-from neuralyst_xl.engine.settings import Settings
-from neuralyst_xl.engine.splits import draw_split, hold_out_in_turn, sample, split_k_fold
+from neuralyst_xl.engine.holdout import SplitPlan
+from neuralyst_xl.engine.splits import hold_out_in_turn, sample, split_k_fold
 
 ROWS = np.arange(100)
 RARE = (ROWS % 10 == 0).astype(int)
@@ -50,6 +50,6 @@ def test_hold_outs_in_turn_share_no_row():
 
 
 def test_a_split_of_symbols_is_stratified():
-    modes = draw_split(Settings(), RARE, True, None, 0.2, 0.1)
+    modes = SplitPlan("Stratified", "", RARE, True).draw(1, 0.2, 0.1)
     for mode, rows in ((Mode.TRAIN, 70), (Mode.VALIDATE, 10), (Mode.TEST, 20)):
         assert (np.count_nonzero(modes == mode), RARE[modes == mode].sum()) == (rows, rows // 10)

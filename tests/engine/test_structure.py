@@ -9,7 +9,7 @@ from neuralyst_xl.analysis.cross_validation import cross_validate, plan_folds
 from neuralyst_xl.engine import pipeline
 from neuralyst_xl.engine.data import ColumnKind, Frame, FrameColumn, Mode
 from neuralyst_xl.engine.encoding.rows import encode_rows
-from neuralyst_xl.engine.holdout import split_frame, with_structure
+from neuralyst_xl.engine.holdout import TEST_SHARE, plan_split, with_structure
 from neuralyst_xl.engine.settings import Settings
 from neuralyst_xl.engine.structure import find_structure
 
@@ -152,3 +152,8 @@ def test_a_rows_own_target_does_not_reach_its_out_of_fold_prediction():
     is_same = found[0].predictions[0].values == found[1].predictions[0].values
     (own,) = (fold for fold in found[0].splits if 0 in fold.held_out)
     assert np.flatnonzero(is_same).tolist() == own.held_out.tolist()
+
+
+def split_frame(frame, settings):
+    """With the modes that Set Up would give it."""
+    return replace(frame, modes=plan_split(frame, settings).draw(settings.seed, TEST_SHARE, 0))

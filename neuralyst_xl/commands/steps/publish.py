@@ -77,7 +77,7 @@ def store_model(
 
 def show_encodings(network: SheetNetwork, scaling_rows: Mapping[Mode, int], model: Model) -> None:
     """Fill those SYMBOL, MIN and MAX cells that are not the user's."""
-    roles, changes = fill_in(network, scaling_rows, [*model.inputs, *model.targets])
+    roles, changes = fill_in(network, scaling_rows, model.encodings)
     network.book.apply(changes)
     network.set_roles(roles)
 

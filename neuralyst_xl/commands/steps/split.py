@@ -10,7 +10,7 @@ import numpy as np
 from neuralyst_xl.commands.job import Result
 from neuralyst_xl.commands.steps.attach import add_own_columns
 from neuralyst_xl.engine.arrays import Mask
-from neuralyst_xl.engine.data import ColumnKind, Frame, FrameColumn, Mode, Modes
+from neuralyst_xl.engine.data import SCORED_MODES, ColumnKind, Frame, FrameColumn, Mode, Modes
 from neuralyst_xl.engine.holdout import TEST_SHARE, SplitPlan, plan_split
 from neuralyst_xl.engine.settings import Affects
 from neuralyst_xl.engine.splits import check_shares
@@ -28,8 +28,6 @@ from neuralyst_xl.sheet.network.other_columns import with_network_columns
 from neuralyst_xl.sheet.network.typed_cells import keep_flags
 from neuralyst_xl.sheet.parsing.values import ParsedColumn
 from neuralyst_xl.sheet.tables.modes import is_our_mode_header, read_modes
-
-_SPLIT_MODES = (Mode.TRAIN, Mode.VALIDATE, Mode.TEST)
 
 
 def modes_of(network: SheetNetwork) -> Modes:
@@ -66,7 +64,7 @@ def split_rows(network: SheetNetwork, test: float | None, validate: float | None
         header = table.headers[table.mode_column or 0]
         _move_to_new_mode_column(network, header, modes)
         kept = [f'"{header}" is as it was. The new flags are in "{network.area.text_of(MODE_HEADER)}".']
-    is_open = np.isin(modes, (Mode.NONE, *_SPLIT_MODES) if again else Mode.NONE)
+    is_open = np.isin(modes, (Mode.NONE, *SCORED_MODES) if again else Mode.NONE)
     rows = table.rows[is_open]
     inputs = [_read(network, role, rows) for role in network.inputs]
     targets = [_read(network, role, rows) for role in network.targets]
@@ -75,14 +73,14 @@ def split_rows(network: SheetNetwork, test: float | None, validate: float | None
         modes, test, validate, _select(inputs, to_split), int(to_split.sum()), again
     )
     plan, drawn = _plan(network, inputs, targets, rows, to_split), modes[is_open]
-    drawn[to_split] = plan.draw(network.settings, test, validate)
+    drawn[to_split] = plan.draw(network.settings.seed, test, validate)
     drawn[to_predict] = Mode.PREDICT
     new = modes.copy()
     new[is_open] = drawn
     are_ours = bool(kept) or _are_drawn(network, modes)
     kept += keep_flags(network, table.rows[modes != new], formulas_only=are_ours)
     _write(network, modes, new)
-    counts = {mode.name: (new == mode).sum() for mode in (*_SPLIT_MODES, Mode.PREDICT)}
+    counts = {mode.name: (new == mode).sum() for mode in (*SCORED_MODES, Mode.PREDICT)}
     listed = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
     ignored = _ignore_group_names(network, inputs, plan)
     said = f"Flagged the rows: {listed} ({why or f'{plan.how}, because {plan.reason}'})."
@@ -110,7 +108,7 @@ def _plan(
 def _are_users_data(network: SheetNetwork, modes: Modes) -> bool:
     """Flags that the user made, under a header of their own, may be a record of something else too."""
     header = network.table.headers.get(network.table.mode_column or 0, "MODE")
-    are_typed = np.isin(modes, _SPLIT_MODES).any() and not _are_drawn(network, modes)
+    are_typed = np.isin(modes, SCORED_MODES).any() and not _are_drawn(network, modes)
     return bool(are_typed) and not is_our_mode_header(header)
 
 
@@ -166,7 +164,7 @@ def _choose_shares(
     again: bool,
 ) -> tuple[float, float, str]:
     """The TEST and VALIDATE shares, and the reason if no row is held out."""
-    had = {mode: int((modes == mode).sum()) for mode in _SPLIT_MODES}
+    had = {mode: int((modes == mode).sum()) for mode in SCORED_MODES}
     total, why = max(sum(had.values()), 1), ""
     if test is None and had[Mode.TEST]:
         test, why = (had[Mode.TEST] / total, "") if again else (0.0, "beside your TEST rows")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from neuralyst_xl.engine.arrays import Floats, Indexes
+from neuralyst_xl.engine.grouping import find_commonest
 from neuralyst_xl.errors import NeuralystError
 
 HOUR, DAY, WEEK = 60, 1440, 10_080  # In minutes.
@@ -148,8 +149,7 @@ def _steps(times: Indexes, groups: Indexes) -> Indexes:
 
 
 def _commonest(numbers: Indexes) -> int:
-    distinct, counts = np.unique(numbers, return_counts=True)
-    return int(distinct[counts.argmax()])
+    return int(find_commonest(numbers, 1)[0])
 
 
 def _in_months(serials: Indexes, groups: Indexes) -> Frequency:
@@ -196,5 +196,8 @@ def describe_calendar(frequency: Frequency, periods: Indexes, *, with_year: bool
         columns += [waves((days - months).astype(np.float64) / 30.44, 2), ends]
     if frequency.season_name == "day":
         weekdays = (np.floor(dates + 1e-6).astype(np.int64) - 2) % 7
-        columns += [np.eye(7)[weekdays], *(waves(dates, 4) * (weekdays == day)[:, None] for day in (5, 6))]
+        columns += [
+            np.eye(7)[weekdays],
+            *(np.where((weekdays == day)[:, None], waves(dates, 4), 0) for day in (5, 6)),
+        ]
     return np.concatenate(columns, axis=1)

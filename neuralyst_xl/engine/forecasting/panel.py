@@ -11,6 +11,7 @@ import numpy as np
 from neuralyst_xl.engine.arrays import Floats, Indexes, Mask
 from neuralyst_xl.engine.data import DataError, FrameColumn
 from neuralyst_xl.engine.forecasting.calendar import DAY, Frequency, find_frequency, name_frequency
+from neuralyst_xl.engine.grouping import rank_within_groups
 from neuralyst_xl.wording import format_count
 
 SUM, MEAN = "sum", "mean"
@@ -39,7 +40,6 @@ class Panel:
     series: Indexes  # The number that each has among the rows.
     steps: int
     inputs: Floats  # By series, period and input. It runs `steps` past the values.
-    input_names: tuple[str, ...] = ()
     holidays: Floats | None = None  # For each of `span`.
 
     @property
@@ -166,10 +166,7 @@ def _number_periods(rows: SeriesRows, asked: str) -> tuple[Frequency, Frequency,
         raise DataError("A frequency needs dates, and this table has none.", "Name their column with --date.")
     if rows.dates:
         return Frequency(), Frequency(), Frequency().periods(rows.dates.values)
-    order, sizes = np.argsort(rows.series, kind="stable"), np.bincount(rows.series)
-    periods = np.empty(len(order), np.int64)
-    periods[order] = np.arange(len(order)) - np.repeat(np.cumsum(sizes) - sizes, sizes) + 1
-    return Frequency(), Frequency(), periods
+    return Frequency(), Frequency(), rank_within_groups(rows.series) + 1
 
 
 def _check_strays(column: str, periods: Indexes, is_known: Mask) -> None:
@@ -195,13 +192,12 @@ def _find_partial(dates: Floats, found: Frequency, chosen: Frequency) -> list[in
 
 def _judge_gaps(known: Floats, filled: int, spanned: int) -> str:
     """A list of sales has no row for a period in which nothing was sold."""
-    if known.min() < 0 and np.mean(known < 0) > 0.1 or (known == 0).mean() > 0.02:  # noqa: RUF021
+    if (known < 0).mean() > 0.1 or (known == 0).mean() > 0.02:
         return UNKNOWN
     is_list = len(known) > 1.2 * filled
     are_small_counts = not (known % 1).any() and np.quantile(known, 0.1) <= 3 and filled < 0.95 * spanned
-    is_lumpy = (
-        filled < 0.5 * spanned and known.std() > 0.4 * known.mean()
-    )  # Unlike a level, read now and then.
+    # A level that is read now and then is as sparse, but steadier.
+    is_lumpy = filled < 0.5 * spanned and known.std() > 0.4 * known.mean()
     return ZERO if is_list or are_small_counts or is_lumpy else UNKNOWN
 
 

@@ -12,6 +12,7 @@ from neuralyst_xl.engine.arrays import Floats
 from neuralyst_xl.engine.data import FrameColumn
 from neuralyst_xl.engine.encoding.codes import code_column
 from neuralyst_xl.engine.forecasting.panel import MOST_CELLS, Panel, Placement
+from neuralyst_xl.engine.grouping import mean_of_known
 
 NO_PLAN = "its future is not known"
 _MOST_SYMBOLS = 12
@@ -27,7 +28,7 @@ class PlanUse:
 
 
 def add_plans(panel: Panel, placement: Placement, columns: Sequence[FrameColumn]) -> tuple[Panel, PlanUse]:
-    use, length, features, names = PlanUse(), panel.length, list[Floats](), list[str]()
+    use, length, features = PlanUse(), panel.length, list[Floats]()
     room = min(_MOST_FEATURES, 2 * MOST_CELLS // (placement.shape[0] * placement.shape[1]))
     for column in columns:
         if np.isnan(placement.average(np.where(column.gaps, np.nan, 0))[:, length:]).all():
@@ -45,10 +46,9 @@ def add_plans(panel: Panel, placement: Placement, columns: Sequence[FrameColumn]
         if (np.abs(parts[0][:, length:] - (low + high) / 2) > high - low).any():
             use.outside.append(column.name)
         features += parts
-        names += [column.name] * len(parts)
     if not features:
         return panel, use
-    return replace(panel, inputs=np.stack(features, axis=-1), input_names=tuple(names)), use
+    return replace(panel, inputs=np.stack(features, axis=-1)), use
 
 
 def _encode(column: FrameColumn) -> list[Floats]:
@@ -67,8 +67,8 @@ def _varies(history: Floats) -> bool:
 def standardise_inputs(panel: Panel) -> Floats:
     """Each input less its series' mean, over its spread. A gap takes its series' recent mean."""
     inputs, length = panel.inputs.copy(), panel.length
-    for place in range(inputs.shape[2]):
-        values = inputs[:, :, place]
+    for index in range(inputs.shape[2]):
+        values = inputs[:, :, index]
         past = values[:, :length][~np.isnan(values[:, :length])]
         if not len(past) or not np.ptp(past):
             values[:] = 0
@@ -79,14 +79,11 @@ def standardise_inputs(panel: Panel) -> Floats:
         if low > 0:  # A price acts in proportion, whatever the product costs.
             np.log(values, out=values)
         recent = values[:, max(length - max(panel.frequency.season, 28), 0) : length]
-        usual = _mean(values[:, :length], _mean(values, np.zeros((len(values), 1))))
-        values[:, length:] = np.where(np.isnan(values[:, length:]), _mean(recent, usual), values[:, length:])
-        values -= usual
+        usual = mean_of_known(values[:, :length], 1, mean_of_known(values, 1, 0.0))
+        np.copyto(
+            values[:, length:], mean_of_known(recent, 1, usual)[:, None], where=np.isnan(values[:, length:])
+        )
+        values -= usual[:, None]
         values /= np.sqrt(np.nanmean(values[:, :length] ** 2)) + 1e-9 * np.abs(usual).max() or 1.0
         np.clip(values, -30, 30, out=values)
     return np.nan_to_num(inputs)
-
-
-def _mean(values: Floats, otherwise: Floats) -> Floats:
-    counts = (~np.isnan(values)).sum(axis=1, keepdims=True)
-    return np.where(counts > 0, np.nansum(values, axis=1, keepdims=True) / np.maximum(counts, 1), otherwise)

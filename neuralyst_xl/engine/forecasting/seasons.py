@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from neuralyst_xl.engine.arrays import Floats
+from neuralyst_xl.engine.grouping import mean_by_group
 
 _LONGEST_SEASON = 60  # That is looked for, where no dates give one.
 _SERIES_SEARCHED = 200
@@ -18,15 +19,13 @@ def interpolate(values: Floats) -> Floats:
 def find_pattern(values: Floats, season: int, *, as_ratios: bool) -> Floats:
     """What each place in the season adds to the trend, or multiplies it by, from the first value's place."""
     times, is_known = np.arange(len(values)), ~np.isnan(values)
-    neutral, filled = float(as_ratios), interpolate(values)
+    neutral, filled = 1.0 if as_ratios else 0.0, interpolate(values)
     for _ in range(1 if is_known.all() else 4):  # A gap bends the trend until it has its season too.
         trend = _find_trend(filled, season)
         with np.errstate(all="ignore"):
             rest = values / np.where(trend > 0, trend, np.nan) if as_ratios else values - trend
         used = np.isfinite(rest)
-        counts = np.bincount(times[used] % season, minlength=season)
-        sums = np.bincount(times[used] % season, rest[used], season)
-        pattern = np.where(counts > 0, sums / np.maximum(counts, 1), neutral)
+        pattern = mean_by_group(times[used] % season, rest[used], season, neutral)
         pattern = pattern / pattern.mean() if as_ratios else pattern - pattern.mean()
         tiled = pattern[times % season]
         filled = interpolate(values / tiled) * tiled if as_ratios else interpolate(values - tiled) + tiled

@@ -12,7 +12,7 @@ from neuralyst_xl.engine.forecasting.smoothing import ADDITIVE, DAMPED, MULTIPLI
 
 _FEWEST_VALUES = 5
 # The likelihood judges one step ahead. Further out, an undamped trend does worse, and an average better.
-_ENDLESS_TREND = 4.0
+_UNDAMPED_PENALTY = 4.0
 _TEMPERATURE = 3.0
 _NO_SEASON = np.zeros(1)
 _SIMPLE = (ADDITIVE, NONE, NONE)
@@ -53,7 +53,7 @@ def smooth_exponentially(values: Floats, season: int, steps: int) -> Smoothed:
             if len(known) > count + 1:
                 deviance, fitted, parameters = fit_form(scaled, form, first, start, steps)
                 penalty = 2 * count * len(known) / (len(known) - count - 1)
-                criteria.append(deviance + penalty + (_ENDLESS_TREND if form[1] == ADDITIVE else 0))
+                criteria.append(deviance + penalty + (_UNDAMPED_PENALTY if form[1] == ADDITIVE else 0))
                 fits.append((form, fitted, parameters, len(known) / (len(known) - count + 1)))
     weights = np.exp((min(criteria) - np.array(criteria)) / (2 * _TEMPERATURE))
     likely = np.flatnonzero(weights > 0.01)
@@ -116,7 +116,7 @@ def forecast_theta(values: Floats, season: int, steps: int, *, has_season: bool 
     if len(values) < _FEWEST_VALUES or not np.ptp(values):
         return np.full(steps, values[-1])
     count, as_ratios = len(values), bool(values.min() > 0)
-    pattern = np.full(count + steps, float(as_ratios))
+    pattern = np.full(count + steps, 1.0 if as_ratios else 0.0)
     if has_season or is_seasonal(values, season):
         pattern = np.resize(find_pattern(values, season, as_ratios=as_ratios), count + steps)
     plain = values / pattern[:count] if as_ratios else values - pattern[:count]

@@ -9,6 +9,7 @@ import numpy as np
 
 from neuralyst_xl.engine.arrays import Floats, Indexes
 from neuralyst_xl.engine.encoding.codes import count_codes
+from neuralyst_xl.engine.grouping import mean_by_group
 from neuralyst_xl.engine.likeness import CodedColumn, Pairs, correlate_pairs, pair_within
 
 _SEASONS = (1, 4, 5, 7, 12, 24, 52)
@@ -23,14 +24,14 @@ def is_alike_by_date(target: CodedColumn, dates: Floats, series: Indexes, is_uni
     # Rows of one date are shuffled, since they may be sorted by the target.
     order = np.lexsort((np.random.default_rng(0).random(len(dates)), dates, series))
     order = order[np.isfinite(dates[order])]
-    values = target.ranks if target.is_number else (target.codes == np.bincount(target.codes).argmax()) * 1.0
-    values = values - (np.bincount(series, values) / np.maximum(np.bincount(series), 1))[series]
+    values = target.ranks if target.is_number else target.codes == np.bincount(target.codes).argmax()
+    values = values - mean_by_group(series, values)[series]
     # Taking away the mean of a short series makes its neighbours look less alike than they are.
     bias = count_codes(series) / len(series) if values.any() else 0.0
     for lag in _SEASONS if is_unique else _SEASONS[:1]:
         pairs = pair_within(series, order, lag)
-        likeness = _correlate(values, pairs) + bias
-        if _is_significant(likeness, len(pairs[0]), _LEAST_BY_DATE):
+        correlation = _correlate(values, pairs) + bias
+        if _is_significant(correlation, len(pairs[0]), _LEAST_BY_DATE):
             return True
     return False
 
@@ -49,9 +50,8 @@ def is_alike_by_row(target: CodedColumn, inputs: Sequence[CodedColumn]) -> bool:
     if not target.is_number:
         return True
     residuals = _regress(target, inputs)
-    return correlate_pairs(residuals, (pairs[0][: len(residuals) - 1], pairs[1][: len(residuals) - 1])) >= (
-        _LEAST_BY_ROW
-    )
+    rows = np.arange(len(residuals))
+    return correlate_pairs(residuals, (rows[:-1], rows[1:])) >= _LEAST_BY_ROW
 
 
 def _correlate(values: Floats, pairs: Pairs) -> float:
@@ -60,10 +60,10 @@ def _correlate(values: Floats, pairs: Pairs) -> float:
     return float(first @ second) / scale if scale > 1e-12 else 0.0
 
 
-def _is_significant(likeness: float, pairs: int, least: float) -> bool:
-    if pairs < _FEWEST_PAIRS or likeness < least:
+def _is_significant(correlation: float, pairs: int, least: float) -> bool:
+    if pairs < _FEWEST_PAIRS or correlation < least:
         return False
-    return math.atanh(min(likeness, 0.999)) * math.sqrt(pairs - 3) >= _STANDARD_ERRORS
+    return math.atanh(min(correlation, 0.999)) * math.sqrt(pairs - 3) >= _STANDARD_ERRORS
 
 
 def _is_sorted(column: CodedColumn) -> bool:
@@ -106,6 +106,6 @@ def _regress(target: CodedColumn, inputs: Sequence[CodedColumn]) -> Floats:
         if column.is_number:
             regressors.append(column.ranks[rows])
         elif column.count <= _MOST_REGRESSORS:
-            regressors += [(column.codes[rows] == code) * 1.0 for code in range(1, column.count)]
+            regressors += [(column.codes[rows] == code).astype(np.float64) for code in range(1, column.count)]
     matrix = np.column_stack(regressors[: min(_MOST_REGRESSORS, len(ranks) // 4)])
     return ranks - matrix @ np.linalg.lstsq(matrix, ranks)[0]

@@ -12,6 +12,7 @@ import numpy as np
 from neuralyst_xl.engine.arrays import Indexes
 from neuralyst_xl.engine.data import FrameColumn
 from neuralyst_xl.engine.encoding.codes import code_column, count_codes, join_codes
+from neuralyst_xl.engine.grouping import max_by_group, min_by_group
 
 _NAMES_A_PERIOD = re.compile(
     r"(?i)(fiscal[ _]?)?(year|yr|season|quarter|qtr|q|month|mon|week|wk|weekday|day|hour|minute|period"
@@ -99,7 +100,5 @@ def _may_name_series(column: FrameColumn) -> bool:
 def _is_filled(series: Indexes, dates: Indexes, filled: int) -> bool:
     """Whether each series has most of the dates in its span, unlike the values of an ordinary column."""
     count = count_codes(series)
-    first, last = np.full(count, len(dates)), np.zeros(count, np.intp)
-    np.minimum.at(first, series, dates)
-    np.maximum.at(last, series, dates)
+    first, last = min_by_group(series, dates, count), max_by_group(series, dates, count)
     return filled >= max(_FEWEST_DATES * count, _LEAST_FILLED * int((last - first + 1).sum()))

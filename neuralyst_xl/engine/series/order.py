@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from neuralyst_xl.engine.arrays import Floats, Indexes
-from neuralyst_xl.engine.data import DataError, Frame, Mode
+from neuralyst_xl.engine.data import LEARNED_MODES, DataError, Frame, Mode
 from neuralyst_xl.engine.digests import Hashes, digest_hash, digest_sequence, digest_set
 from neuralyst_xl.engine.series.timeline import Timeline
 
@@ -34,7 +34,7 @@ def check_oldest_first(frame: Frame) -> None:
 
 def check_test_rows_last(frame: Frame, timeline: Timeline) -> None:
     """A TEST row before a TRAIN row would be in its window, and the future would teach the past."""
-    is_learned = np.isin(frame.modes, (Mode.TRAIN, Mode.VALIDATE))
+    is_learned = np.isin(frame.modes, LEARNED_MODES)
     latest = timeline.find_latest(is_learned)
     early = np.flatnonzero((frame.modes == Mode.TEST) & (timeline.periods < latest))
     if len(early):

@@ -13,6 +13,7 @@ from neuralyst_xl.engine.data import DataError, Frame, FrameColumn
 from neuralyst_xl.engine.encoding.codes import code_rows, count_codes, join_codes
 from neuralyst_xl.engine.encoding.columns import match_key
 from neuralyst_xl.engine.forecasting.calendar import Frequency, find_frequency
+from neuralyst_xl.engine.grouping import max_by_group, min_by_group, rank_within_groups
 from neuralyst_xl.engine.series.keys import SeriesKey
 
 BEFORE_START, MISSING = -1, -2
@@ -41,33 +42,30 @@ class Timeline:
     @cached_property
     def ages(self) -> Indexes:
         """The periods since the start of each row's series."""
-        return self.periods + self.find_latest(np.ones(len(self.periods), bool), -self.periods).astype(int)
+        starts = min_by_group(self.series, self.periods, count_codes(self.series))
+        return self.periods - starts[self.series].astype(np.intp)
 
     @cached_property
-    def _places(self) -> Indexes:
+    def _sort_keys(self) -> Indexes:
         return self.series * (self.ages.max(initial=0) + 1) + self.ages
 
-    def find_latest(self, marked: Mask, periods: Indexes | None = None) -> Floats:
+    def find_latest(self, marked: Mask) -> Floats:
         """For each row, the last period of a marked row in its series; -inf if there is none."""
-        latest = np.full(count_codes(self.series), -np.inf)
-        np.maximum.at(
-            latest, self.series[marked], (self.periods if periods is None else periods)[marked] * 1.0
-        )
-        return latest[self.series]
+        return max_by_group(self.series[marked], self.periods[marked], count_codes(self.series))[self.series]
 
     def find_earlier(self, lag: int) -> Indexes:
         """For each row, the row `lag` periods before it in its series, or BEFORE_START, or MISSING."""
         if self.date is None and not self.names:
             return np.maximum(self.periods - lag, BEFORE_START)
-        wanted = self._places - lag
-        found = self.order[np.searchsorted(self._places[self.order], wanted)]
+        wanted = self._sort_keys - lag
+        found = self.order[np.searchsorted(self._sort_keys[self.order], wanted)]
         return np.where(
-            self.ages < lag, BEFORE_START, np.where(self._places[found] == wanted, found, MISSING)
+            self.ages < lag, BEFORE_START, np.where(self._sort_keys[found] == wanted, found, MISSING)
         )
 
     def find_around(self, rows: Indexes, lag: int) -> tuple[Indexes, Indexes]:
         """For rows whose lag is MISSING: the rows just before that gap, and just after it."""
-        after = np.searchsorted(self._places[self.order], self._places[rows] - lag)
+        after = np.searchsorted(self._sort_keys[self.order], self._sort_keys[rows] - lag)
         return self.order[after - 1], self.order[after]
 
     @property
@@ -106,14 +104,14 @@ def build_timeline(frame: Frame, key: SeriesKey | None) -> Timeline:
     series = code_rows(names) if names else np.zeros(len(frame), np.intp)
     date = columns.get(match_key(key.date))
     if date is None or date.kind.holds_strings or not np.isfinite(date.values).any():
-        return Timeline(series, _count_within(series, np.arange(len(frame))), None, names)
+        return Timeline(series, rank_within_groups(series), None, names)
     is_dated = np.isfinite(date.values)
     periods = np.zeros(len(frame), np.intp)
     periods[is_dated], frequency = _number_periods(date[is_dated], series[is_dated])
     # Undated rows below the last date carry their series on. Any other has no place in one.
     is_appended = np.arange(len(frame)) > np.flatnonzero(is_dated)[-1]
     latest = Timeline(series, periods).find_latest(is_dated)[is_appended]
-    later = _count_within(series[is_appended], np.flatnonzero(is_appended))
+    later = rank_within_groups(series[is_appended])
     periods[is_appended] = np.where(np.isfinite(latest), latest, 0) + 1 + later
     is_stray = ~is_dated & ~is_appended
     series[is_stray] = count_codes(series) + np.arange(is_stray.sum())
@@ -130,7 +128,7 @@ def _number_periods(date: FrameColumn, series: Indexes) -> tuple[Indexes, Freque
     is_unique = count_codes(join_codes([series, regular.ages])) == len(series)
     if is_unique and len(series) >= _LEAST_FILLED * (len(series) + regular.find_gaps()[1].sum()):
         return periods, frequency
-    return _count_within(series, date.values), None
+    return rank_within_groups(series, date.values), None
 
 
 def _find_epoch(date: FrameColumn) -> float:
@@ -142,11 +140,3 @@ def _skip_holidays(periods: Indexes) -> Indexes:
     distinct, places = np.unique(periods, return_inverse=True)
     steps = np.diff(distinct, prepend=distinct[0])
     return np.cumsum(np.where(steps <= 1 + _LONGEST_HOLIDAY, np.minimum(steps, 1), steps))[places]
-
-
-def _count_within(series: Indexes, times: Floats | Indexes) -> Indexes:
-    """Each row's place in its series."""
-    order = np.lexsort((times, series))
-    places = np.empty(len(order), np.intp)
-    places[order] = np.arange(len(order)) - np.searchsorted(series[order], series[order])
-    return places

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from neuralyst_xl.engine.data import ColumnKind, FrameColumn, Mode, Modes
+from neuralyst_xl.engine.data import SCORED_MODES, ColumnKind, FrameColumn, Mode, Modes
 from neuralyst_xl.engine.encoding.columns import UNSEEN, Column, ColumnEncoding, fit_encoding
 from neuralyst_xl.engine.encoding.letter_case import differ_by_case
 from neuralyst_xl.errors import NeuralystError
@@ -25,7 +25,6 @@ from neuralyst_xl.sheet.tables.table import Table
 ABOVE, BELOW = "above the header", "another table"
 NO_TARGET, INCOMPLETE = "no target", "no flag, and no full set of inputs"
 NO_HEADER, BESIDE, IGNORED, NO_ROLE = "no header", "apart from the table", "ignored", "no role"
-_EXAMPLE_MODES = (Mode.TRAIN, Mode.VALIDATE, Mode.TEST)
 
 
 @dataclass(frozen=True)
@@ -139,11 +138,11 @@ def account_of_network(network: SheetNetwork, dataset: Dataset | None) -> Accoun
 
 def _unused_rows(network: SheetNetwork, modes: Modes, dataset: Dataset | None) -> Iterator[tuple[str, Rows]]:
     table = network.table
-    rows = table.rows[np.isin(modes, _EXAMPLE_MODES)]
+    rows = table.rows[np.isin(modes, SCORED_MODES)]
     lacks_target = np.zeros(len(rows), bool)
     for role in network.targets:
         if dataset:
-            lacks_target |= dataset.column(role.header).gaps[np.isin(dataset.modes, _EXAMPLE_MODES)]
+            lacks_target |= dataset.column(role.header).gaps[np.isin(dataset.modes, SCORED_MODES)]
         else:
             parsed = read_column(network.book, table, network.column_of(role), rows, role.kind or SYMBOL)
             lacks_target |= parsed.gaps & ~parsed.bad
@@ -161,7 +160,7 @@ def _with_symbols_of(
         values = dataset[role.header]
     else:
         values = read_column(network.book, table, column, table.rows[is_data], SYMBOL).values
-    stored = (*network.record.model.inputs, *network.record.model.targets) if network.record else ()
+    stored = network.record.model.encodings if network.record else ()
     encoding = next(
         (c for c in stored if c.is_symbol and header_key(c.name) == header_key(role.header)), None
     )

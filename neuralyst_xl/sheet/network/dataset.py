@@ -10,8 +10,10 @@ import numpy as np
 
 from neuralyst_xl.engine.arrays import Indexes, Mask
 from neuralyst_xl.engine.data import Frame, FrameColumn, Mode, Modes
-from neuralyst_xl.engine.encoding.columns import Column, key_in
+from neuralyst_xl.engine.encoding.codes import code_rows
+from neuralyst_xl.engine.encoding.columns import Column
 from neuralyst_xl.engine.encoding.notation import Notation
+from neuralyst_xl.engine.grouping import number_by_appearance
 from neuralyst_xl.engine.model import Model
 from neuralyst_xl.engine.settings import find_setting
 from neuralyst_xl.errors import LISTED_AT_MOST, NeuralystError
@@ -163,7 +165,7 @@ def _looks_appended(inputs: Sequence[ParsedColumn], modes: Modes) -> Mask:
 
 def read_groups(network: SheetNetwork, rows: Rows) -> Indexes | None:
     """A number for each row, the same for rows that agree in all the Group By columns."""
-    groups = None
+    columns = []
     for header in network.settings.group_by:
         try:
             column = network.table.column_named(header)
@@ -172,14 +174,8 @@ def read_groups(network: SheetNetwork, rows: Rows) -> Indexes | None:
             raise error.at(network.area.sheet, cell) from None
         cells = read_column(network.book, network.table, column, rows, SYMBOL)
         check_cells([cells], np.ones(len(rows), bool))
-        numbers: dict[tuple[int, str], int] = {}
-        pairs = zip(
-            [0] * len(rows) if groups is None else groups,
-            map(key_in(cells.values), cells.values),
-            strict=True,
-        )
-        groups = [numbers.setdefault(pair, len(numbers)) for pair in pairs]
-    return None if groups is None else np.array(groups, np.intp)
+        columns.append(FrameColumn(header, cells.kind, cells.values))
+    return number_by_appearance(code_rows(columns)) if columns else None
 
 
 def header_error(table: Table, column: int, cause: str, cure: str) -> NeuralystError:

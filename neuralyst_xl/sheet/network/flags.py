@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from neuralyst_xl.engine.arrays import Mask
-from neuralyst_xl.engine.data import FrameColumn, Mode, Modes
+from neuralyst_xl.engine.data import LEARNED_MODES, SCORED_MODES, FrameColumn, Mode, Modes
 from neuralyst_xl.engine.digests import digest_sequence
 from neuralyst_xl.engine.encoding.codes import code_column
 
@@ -17,7 +17,7 @@ FEWEST_TO_SPLIT = 30
 
 def digest(modes: Modes) -> str:
     """Of the flags that a split gives, so that rows to predict may come and go."""
-    return digest_sequence(modes[np.isin(modes, (Mode.TRAIN, Mode.VALIDATE, Mode.TEST))].astype(np.uint64))
+    return digest_sequence(modes[np.isin(modes, SCORED_MODES)].astype(np.uint64))
 
 
 def is_truth_table(inputs: Sequence[FrameColumn]) -> bool:
@@ -29,5 +29,5 @@ def is_truth_table(inputs: Sequence[FrameColumn]) -> bool:
 
 
 def out_of_time_order(modes: Modes) -> bool:
-    is_learned: Mask = np.isin(modes, (Mode.TRAIN, Mode.VALIDATE))
+    is_learned: Mask = np.isin(modes, LEARNED_MODES)
     return bool((is_learned & np.maximum.accumulate(modes == Mode.TEST)).any())

@@ -9,7 +9,6 @@ from contextlib import suppress
 
 import numpy as np
 
-from neuralyst_xl.analysis.explain import find_training_rows
 from neuralyst_xl.analysis.levels import choose_symbol
 from neuralyst_xl.analysis.optimise import Goal, Limit, Problem
 from neuralyst_xl.engine.data import ColumnKind, FrameColumn
@@ -31,7 +30,7 @@ class NetworkColumns:
     """A network's targets, and the inputs that can be set, with their TRAIN values."""
 
     def __init__(self, evaluation: Evaluation) -> None:
-        self.model, rows = evaluation.model, find_training_rows(evaluation)
+        self.model, rows = evaluation.model, evaluation.find_training_rows()
         frame = evaluation.dataset.frame_for(self.model)
         self.targets = {target.name: target for target in self.model.targets}
         names = [*self.targets, *(encoding.name for encoding in self.model.inputs if not encoding.lag)]

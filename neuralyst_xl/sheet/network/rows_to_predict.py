@@ -42,7 +42,7 @@ def with_rows_to_predict(book: Book, table: Table, model: Model) -> Table:
 
 
 def _columns_of(table: Table, model: Model) -> dict[str, int]:
-    used = {header_key(encoding.name) for encoding in (*model.inputs, *model.targets)}
+    used = {header_key(encoding.name) for encoding in model.encodings}
     return {header_key(text): column for column, text in table.headers.items() if header_key(text) in used}
 
 
@@ -80,9 +80,7 @@ def account_of_prediction(book: Book, dataset: Dataset, model: Model) -> Account
     table, columns = dataset.table, _columns_of(dataset.table, model)
     unused = {column: NOT_IN_NETWORK for column in table.headers if column not in columns.values()}
     account = account_of_table(book.read(table.sheet), table, unused)
-    for key, encoding in {
-        header_key(c.name): c for c in (*model.inputs, *model.targets) if c.is_symbol
-    }.items():
+    for key, encoding in {header_key(c.name): c for c in model.encodings if c.is_symbol}.items():
         if key in columns:
             account = with_symbols(account, columns[key], dataset.rows, dataset[encoding.name], encoding)
     return account

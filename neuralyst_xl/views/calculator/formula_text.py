@@ -16,9 +16,9 @@ from neuralyst_xl.engine.graph import (
     InferenceGraph,
     Layer,
     OutputRule,
+    group_by_label,
 )
 from neuralyst_xl.engine.maths import Maths
-from neuralyst_xl.export.input_columns import group_inputs
 from neuralyst_xl.sheet.network import notes
 from neuralyst_xl.views.calculator.expressions import FORMULAS, Expression, format_term
 from neuralyst_xl.views.calculator.reading import GAP, NOT_A_NUMBER, TOO_EARLY, UNSEEN_SYMBOL, Read
@@ -55,7 +55,10 @@ def build_used_value(encoding: ColumnEncoding, read: str) -> str:
 def build_checks(graph: InferenceGraph, reads: Sequence[str]) -> list[str]:
     """For each input cell, what is doubtful about it."""
     ranges = graph.compute_ranges()
-    return [_build_check(graph.inputs[at], ranges[at], reads[at]) for at, *_ in group_inputs(graph).values()]
+    return [
+        _build_check(graph.inputs[at], ranges[at], reads[at])
+        for at, *_ in group_by_label(graph.inputs).values()
+    ]
 
 
 def _build_check(encoding: ColumnEncoding, limits: tuple[float, float], read: str) -> str:

@@ -8,8 +8,7 @@ from dataclasses import replace
 from neuralyst_xl.engine.data import ColumnKind
 from neuralyst_xl.engine.encoding.columns import ANOTHER, BLANK, ColumnEncoding
 from neuralyst_xl.engine.encoding.words import WordScore
-from neuralyst_xl.engine.graph import InferenceGraph
-from neuralyst_xl.export.input_columns import group_inputs
+from neuralyst_xl.engine.graph import InferenceGraph, group_by_label
 from neuralyst_xl.sheet.cells import styles
 from neuralyst_xl.sheet.cells.changes import Content, DropDown, Formula, Style
 from neuralyst_xl.sheet.cells.grid import Uncalculated, Value
@@ -34,7 +33,7 @@ class InputBlocks:
     """Making one adds the input cells' block. `typed` has what the user left in them, by label."""
 
     def __init__(self, page: Page, graph: InferenceGraph, typed: Mapping[str, Content]) -> None:
-        self._page, self._graph, self._groups = page, graph, group_inputs(graph)
+        self._page, self._graph, self._groups = page, graph, group_by_label(graph.inputs)
         self.columns = [graph.inputs[indexes[0]] for indexes in self._groups.values()]  # One for each cell.
         headers = ["Input", "Value", "Trained from", "Trained to", "Check"]
         self._front = page.add_block("Inputs", headers, len(self.columns))

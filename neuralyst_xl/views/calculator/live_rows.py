@@ -21,7 +21,6 @@ from neuralyst_xl.views.calculator.columns import HEADER_ROW, FormulaColumns, re
 from neuralyst_xl.views.calculator.expressions import Expression
 from neuralyst_xl.views.calculator.live_dates import OUT_OF_STEP, check_lags_follow_rows
 from neuralyst_xl.views.calculator.live_inputs import LiveInputs
-from neuralyst_xl.views.calculator.network_blocks import name_neurons
 from neuralyst_xl.views.calculator.workings import Workings, as_cells, compute_workings
 from neuralyst_xl.views.page import Page
 
@@ -69,7 +68,7 @@ class LiveRows:
         self._signals = [columns.reserve("Coded inputs", [feature.label for feature in self._graph.features])]
         self._signals += [columns.reserve(block.title, block.names) for block in calculator.layers]
         self._weighted = [
-            columns.reserve("Weighted", name_neurons(head) if formula_text.has_preferences(head) else [])
+            columns.reserve("Weighted", head.neuron_names if formula_text.has_preferences(head) else [])
             for head in heads
         ]
         self._results = columns.reserve("Number or place", targets)

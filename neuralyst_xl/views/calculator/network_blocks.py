@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from neuralyst_xl.engine.arrays import Floats
-from neuralyst_xl.engine.graph import Head, InferenceGraph, Layer
+from neuralyst_xl.engine.graph import InferenceGraph, Layer
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.sheet.cells import styles
 from neuralyst_xl.sheet.cells.address import LAST_COLUMN, Area
@@ -81,7 +81,7 @@ def add_layer_blocks(page: Page, graph: InferenceGraph) -> list[LayerBlock]:
     for depth, layer in enumerate(graph.layers, 1):
         title, names = f"Hidden layer {depth}", [f"H{depth}.{n + 1}" for n in range(len(layer.thresholds))]
         if depth == len(graph.layers):
-            own = [name for head in graph.heads for name in name_neurons(head)]
+            own = [name for head in graph.heads for name in head.neuron_names]
             title, names = "Output layer", [*own, *graph.interval_neurons]
         direct = [] if layer.direct is None else features
         headers = ["Neuron", "Output", "Sum", "Threshold", *sources, *direct]
@@ -92,8 +92,3 @@ def add_layer_blocks(page: Page, graph: InferenceGraph) -> list[LayerBlock]:
         blocks.append(LayerBlock(layer, title, names, page.add_block(title, headers, 1 + len(names))))
         sources = names
     return blocks
-
-
-def name_neurons(head: Head) -> list[str]:
-    name = head.target.name
-    return [name] if head.width == 1 else [f"{name} = {symbol}" for symbol in head.target.symbols]

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from neuralyst_xl.engine.arrays import Floats
-from neuralyst_xl.engine.graph import LARGEST_INPUT, Head, InferenceGraph, Prediction
+from neuralyst_xl.engine.graph import LARGEST_INPUT, Head, InferenceGraph, Prediction, group_by_label
 from neuralyst_xl.engine.maths import softmax
-from neuralyst_xl.export.input_columns import group_inputs
 from neuralyst_xl.sheet.cells.changes import Formula
 from neuralyst_xl.sheet.cells.grid import Value
 from neuralyst_xl.sheet.parsing.keys import symbol_cell
@@ -38,7 +37,7 @@ def compute_workings(graph: InferenceGraph, reads: Sequence[Sequence[Read]]) -> 
     """`reads` has a line for each row."""
     inputs = np.array([encode_reads(row) for row in reads])
     fills = [encoding.fill for encoding in graph.inputs]
-    groups, far = group_inputs(graph), graph.out_of_range(inputs)
+    groups, far = group_by_label(graph.inputs), graph.out_of_range(inputs)
     columns = [
         [
             formula_text.compute_check(graph.inputs[indexes[0]], row[indexes[0]], is_far)

@@ -10,8 +10,9 @@ from neuralyst_xl.analysis.data import ReportData
 from neuralyst_xl.analysis.evidence import Evidence
 from neuralyst_xl.analysis.findings import Findings, TargetFindings
 from neuralyst_xl.analysis.grading import Grade
-from neuralyst_xl.analysis.importance import Ranking, group_by_column
+from neuralyst_xl.analysis.importance import Ranking
 from neuralyst_xl.engine.data import Mode
+from neuralyst_xl.engine.graph import group_by_column
 from neuralyst_xl.engine.metrics import ScoredPredictions
 from neuralyst_xl.engine.model import Model
 from neuralyst_xl.sheet.cells import styles
@@ -181,7 +182,7 @@ def _add_small_print(page: Page, findings: Findings) -> None:
         'many rows shows a sample. "Likely" gives a 95% range, for new rows like these.'
     ]
     if Mode.TEST in modes:
-        share = f"{findings.duplicates:,} of {len(modes[Mode.TEST]):,}"
+        share = f"{findings.report_data.duplicates:,} of {len(modes[Mode.TEST]):,}"
         notes.append(f"TEST rows with the same inputs as a TRAIN row: {share}.")
     if len(findings.targets) > _TARGETS_IN_DETAIL:
         notes.append(f"Only the first {_TARGETS_IN_DETAIL} targets have charts.")

@@ -12,6 +12,7 @@ from neuralyst_xl.analysis.importance import Ranking
 from neuralyst_xl.engine.arrays import Floats
 from neuralyst_xl.engine.data import ColumnKind
 from neuralyst_xl.engine.encoding.columns import ColumnEncoding
+from neuralyst_xl.engine.grouping import mean_by_group
 from neuralyst_xl.engine.metrics import ScoredPredictions
 from neuralyst_xl.engine.splits import sample
 from neuralyst_xl.engine.training import Progress
@@ -94,8 +95,7 @@ def plot_in_time(scored: ScoredPredictions, times: Floats, unit: str) -> Plot:
     latest = slice(-_LATEST_ROWS, None)
     x = moments[latest].tolist()
     actual, output = (
-        (np.bincount(places, values) / counts)[latest].tolist()
-        for values in (scored.actual, scored.prediction.values)
+        mean_by_group(places, values)[latest].tolist() for values in (scored.actual, scored.prediction.values)
     )
     points = [
         Points("Actual", x, actual, styles.GREY, width=1.25),
