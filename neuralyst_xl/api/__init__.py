@@ -12,6 +12,7 @@ from neuralyst_xl.commands.registry import Command, Takes, commands
 from neuralyst_xl.commands.steps.accounting import with_account
 from neuralyst_xl.commands.steps.ownership import keep_and_record
 from neuralyst_xl.commands.steps.stale import follow_and_save
+from neuralyst_xl.commands.steps.table_summary import summarise_table
 from neuralyst_xl.commands.steps.unrecorded import recognise_unrecorded
 from neuralyst_xl.engine.encoding.columns import match_key
 from neuralyst_xl.engine.training import Watcher, never_stop
@@ -50,6 +51,8 @@ def perform(
     if command.changes_book:
         result += follow_and_save(job, draft)
         result += keep_and_record(draft, job.opened)
+        if job.opened:
+            summarise_table(job.opened)
         draft.commit()
     return result
 

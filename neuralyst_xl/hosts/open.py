@@ -31,6 +31,7 @@ class _BookWithHints:
 
     book: StoredBook
     told: LocaleHints
+    cache = None  # What is known of a sheet holds only for the usual reading of it.
 
     def read(self, sheet: str) -> Grid:
         grid = self.book.read(sheet)

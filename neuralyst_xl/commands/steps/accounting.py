@@ -24,6 +24,8 @@ def with_account(job: Job, result: Result) -> Result:
     """The result, and the account of the table as the command has left it."""
     if _NOT_USED in result.data or not job.opened:
         return result
+    if summary := job.opened.summary:
+        return result + Result(summary.account_lines, summary.account_data)
     try:
         account = account_of_network(job.opened, job.dataset)
     except NeuralystError:  # The command needed only a part of the working area, and another part is damaged.

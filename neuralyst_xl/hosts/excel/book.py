@@ -25,6 +25,7 @@ _MOST_FORMAT_RUNS = 64  # Each costs a call to Excel. Past this, a range is judg
 
 class ExcelBook:
     is_new = False
+    cache = None
 
     def __init__(self, link: Link, on_written: Callable[[], None] = lambda: None) -> None:
         self._link = link

@@ -17,7 +17,10 @@ _SELECTED = re.compile(rb"""\stabSelected\s*=\s*["']\w*["']""")
 
 
 def activate_sheet(before: Contents, sheet: str) -> Contents:
-    """Every other tab is unselected: Excel would repeat what the user types on each selected sheet."""
+    """Every other tab is unselected: Excel would repeat what the user types on each selected sheet.
+
+    The active tab is selected whether or not its sheet says so. A large one is not packed anew to say it.
+    """
     if sheet in before.workbook.hidden_tabs():
         return before
     workbook = before.workbook.copy()
@@ -29,10 +32,13 @@ def activate_sheet(before: Contents, sheet: str) -> Contents:
     rewritten = []
     for name, part in before.parts.items():
         view = SheetStream(package.part(part)).opening().find(_VIEWS)
-        if view is not None and is_true(view, "tabSelected") != (name == sheet):
+        is_wrong = view is not None and is_true(view, "tabSelected") != (name == sheet)
+        if is_wrong and not (name == sheet and before.is_large(name)):
             package.put(part, _rewrite_selection(package.part(part), name == sheet))
             rewritten.append(name)
-    return before.after(workbook, rewritten)
+    after = before.after(workbook, rewritten)
+    after.cache = dict(before.cache)  # No cell has changed.
+    return after
 
 
 def _rewrite_selection(part: Part, is_selected: bool) -> Iterator[bytes]:

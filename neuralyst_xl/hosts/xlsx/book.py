@@ -15,6 +15,7 @@ from lxml import etree
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts import disk
 from neuralyst_xl.hosts.xlsx.active_sheet import activate_sheet
+from neuralyst_xl.hosts.xlsx.cache import split_off_cache, with_cache
 from neuralyst_xl.hosts.xlsx.contents import Contents, existing_sheet
 from neuralyst_xl.hosts.xlsx.parts.archive import (
     DamagedFileError,
@@ -31,7 +32,7 @@ from neuralyst_xl.hosts.xlsx.parts.styles import Styles, number_format
 from neuralyst_xl.hosts.xlsx.parts.workbook import WorkbookPart
 from neuralyst_xl.hosts.xlsx.patch import apply_patch
 from neuralyst_xl.sheet.cells.address import Area
-from neuralyst_xl.sheet.cells.book import FormatRun, Name
+from neuralyst_xl.sheet.cells.book import Cache, FormatRun, Name
 from neuralyst_xl.sheet.cells.changes import Change
 from neuralyst_xl.sheet.cells.grid import Grid
 
@@ -41,8 +42,8 @@ _BROKEN_CONTENT = (ValueError, LookupError, OverflowError, NotImplementedError, 
 
 
 class FileBook:
-    def __init__(self, workbook: WorkbookPart, source: Path | None = None) -> None:
-        self._contents = Contents(workbook)
+    def __init__(self, contents: Contents, source: Path | None = None) -> None:
+        self._contents = contents
         self._source = source
         self._last_seen: dict[Path, Fingerprint] = {}
 
@@ -55,7 +56,8 @@ class FileBook:
                     "In Excel, remove any password (File > Info > Protect Workbook), and save it as .xlsx.",
                 )
             parts = read_archive(file)
-            book = FileBook(WorkbookPart(Package(parts)), path)
+            own_parts, cache = split_off_cache(parts)
+            book = FileBook(Contents(WorkbookPart(Package(own_parts)), cache), path)
         book._last_seen[path.resolve()] = fingerprint(parts)
         return book
 
@@ -63,7 +65,7 @@ class FileBook:
     def blank(sheet: str) -> FileBook:
         workbook = WorkbookPart.blank(sheet)
         Styles(workbook)
-        return FileBook(workbook.copy())
+        return FileBook(Contents(workbook.copy(), {}))
 
     @property
     def is_new(self) -> bool:
@@ -72,6 +74,10 @@ class FileBook:
     @property
     def dates_from_1904(self) -> bool:
         return self._contents.workbook.dates_from_1904
+
+    @property
+    def cache(self) -> Cache:
+        return self._contents.cache
 
     def sheets(self) -> list[str]:
         return list(self._contents.parts)
@@ -144,7 +150,7 @@ class FileBook:
         with _explain_damage(self._source):
             workbook = self._contents.workbook.copy()
             workbook.become(suffix)
-            return workbook.package.parts()
+            return with_cache(workbook.package, self.cache)
 
     @staticmethod
     def _save_recovery_copy(error: NeuralystError, path: Path, parts: list[Part]) -> NeuralystError:

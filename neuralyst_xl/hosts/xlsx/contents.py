@@ -4,38 +4,45 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cache
 
 from neuralyst_xl.errors import NeuralystError
+from neuralyst_xl.hosts.xlsx.cache import LARGE_PART
 from neuralyst_xl.hosts.xlsx.formulas import Formulas, may_have_formulas
 from neuralyst_xl.hosts.xlsx.parts.tables import tables_of
 from neuralyst_xl.hosts.xlsx.parts.workbook import WorkbookPart
 from neuralyst_xl.hosts.xlsx.reader import Worksheet, read_formulas, read_worksheet
 from neuralyst_xl.hosts.xlsx.values import ValueReader, read_shared_texts
+from neuralyst_xl.sheet.cells.book import Cache
+
+_NO_FORMULAS = "no formulas"
 
 
 class Contents:
-    def __init__(self, workbook: WorkbookPart) -> None:
+    def __init__(self, workbook: WorkbookPart, known: Cache) -> None:
         self.workbook = workbook
         self.parts = workbook.worksheets()
-        self._shared: list[str] | None = None
+        self.cache = dict(known)
+        shared = [
+            workbook.package.part(name) for name in workbook.package.linked(workbook.part, "sharedStrings")
+        ]
+        self._read_shared = cache(lambda: read_shared_texts(shared[0]) if shared else [])
         self._worksheets: dict[str, Worksheet] = {}
         self._formulas: dict[str, Formulas] = {}
 
     def after(self, workbook: WorkbookPart, rewritten: Collection[str]) -> Contents:
         """The contents of a later `workbook`, in which only the `rewritten` sheets differ."""
-        later = Contents(workbook)
-        later._shared = self._shared
+        kept = {where: text for where, text in self.cache.items() if where[0] not in rewritten}
+        later = Contents(workbook, kept)
+        later._read_shared = self._read_shared
         later._worksheets = {name: read for name, read in self._worksheets.items() if name not in rewritten}
         return later
 
     def worksheet(self, name: str) -> Worksheet:
         if name not in self._worksheets:
             package, part = self.workbook.package, self.parts[name]
-            if self._shared is None:
-                parts = package.linked(self.workbook.part, "sharedStrings")
-                self._shared = read_shared_texts(package.part(parts[0])) if parts else []
             read = read_worksheet(
-                package.part(part), ValueReader(self._shared, self.workbook.dates_from_1904)
+                package.part(part), ValueReader(self._read_shared, self.workbook.dates_from_1904)
             )
             tables = tuple(entry.table for entry in tables_of(package, name, part).values())
             self._worksheets[name] = replace(read, grid=replace(read.grid, tables=tables))
@@ -43,11 +50,21 @@ class Contents:
 
     def formulas(self, name: str) -> Formulas:
         if name in self._worksheets:
-            return self._worksheets[name].formulas
-        if name not in self._formulas:
+            self._formulas[name] = self._worksheets[name].formulas
+        elif name not in self._formulas:
             part = self.workbook.package.part(self.parts[name])
-            self._formulas[name] = read_formulas(part) if may_have_formulas(part) else Formulas()
+            is_read = (name, _NO_FORMULAS) not in self.cache and may_have_formulas(part)
+            self._formulas[name] = read_formulas(part) if is_read else Formulas()
+        if not len(self._formulas[name]):
+            self.note_no_formulas(name)
         return self._formulas[name]
+
+    def note_no_formulas(self, name: str) -> None:
+        if self.is_large(name):
+            self.cache[name, _NO_FORMULAS] = ""
+
+    def is_large(self, name: str) -> bool:
+        return self.workbook.package.part(self.parts[name]).size >= LARGE_PART
 
 
 def existing_sheet(workbook: WorkbookPart, name: str) -> str:

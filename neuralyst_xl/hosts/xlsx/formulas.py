@@ -26,7 +26,11 @@ _ANY_FORMULA = re.compile(rb"f(?<=[<:]f)[\s/>]")
 
 def may_have_formulas(sheet: Part) -> bool:
     """Much quicker than reading the sheet."""
-    return any(b"f" in run and _ANY_FORMULA.search(run) for run in split_at_tag(plain_blocks(sheet), b"row"))
+    return any(map(may_hold_formula, split_at_tag(plain_blocks(sheet), b"row")))
+
+
+def may_hold_formula(rows: bytes) -> bool:
+    return b"f" in rows and bool(_ANY_FORMULA.search(rows))
 
 
 class Formulas:

@@ -29,6 +29,7 @@ class _Patch:
         self._before = before
         self._workbook = before.workbook.copy()
         self._sheets: dict[str, SheetPatch] = {}
+        self._entries: list[to.CacheEntry] = []
 
     @cached_property
     def _styles(self) -> Styles:
@@ -47,6 +48,8 @@ class _Patch:
             case to.DefineName(name, sheet, area, scope):
                 formula = area.absolute(existing_sheet(workbook, sheet))
                 workbook.define(name, scope and existing_sheet(workbook, scope), formula)
+            case to.CacheEntry():
+                self._entries.append(change)
             case to.PrintArea(sheet, area, breaks):
                 self.take(to.DefineName(PRINT_AREA, sheet, area, sheet))
                 self._sheet(sheet).frame.break_pages(breaks)
@@ -94,10 +97,19 @@ class _Patch:
                 sheet.is_fresh or sheet.edits.overwrites(formulas.rows, formulas.columns).any()
             ):
                 self._workbook.forget_calculation_order()
-        for name, cells in find_outdated_cells(self._before, self._workbook, self._sheets).items():
+        outdated = find_outdated_cells(self._before, self._workbook, self._sheets)
+        for name, cells in outdated.items():
             self._sheet(name).edits.outdated = cells
             self._workbook.recalculate_on_opening()
         for sheet in self._sheets.values():
             sheet.write()
         check_size([part.size for part in self._workbook.package.parts()])
-        return self._before.after(self._workbook, self._sheets)
+        after = self._before.after(self._workbook, self._sheets)
+        # Whoever made an entry did not know of the formulas that have now lost their values.
+        after.cache |= {
+            (each.sheet, each.key): each.text for each in self._entries if each.sheet not in outdated
+        }
+        for name, sheet in self._sheets.items():
+            if not sheet.may_have_formulas:
+                after.note_no_formulas(name)
+        return after

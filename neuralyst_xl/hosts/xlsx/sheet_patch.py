@@ -8,6 +8,7 @@ from itertools import chain
 
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts.xlsx.edits import Cleared, Edits
+from neuralyst_xl.hosts.xlsx.formulas import may_hold_formula
 from neuralyst_xl.hosts.xlsx.parts import tables
 from neuralyst_xl.hosts.xlsx.parts.drawings import add_chart, remove_charts
 from neuralyst_xl.hosts.xlsx.parts.frame import SheetFrame
@@ -17,6 +18,7 @@ from neuralyst_xl.hosts.xlsx.scan import Scan, scan_rows
 from neuralyst_xl.hosts.xlsx.splice import Splicer
 from neuralyst_xl.hosts.xlsx.stream import SheetStream
 from neuralyst_xl.sheet.cells.address import Area, cell_name
+from neuralyst_xl.sheet.cells.book import LARGE_SHEET
 from neuralyst_xl.sheet.cells.changes import Chart, FreshSheet, GrowTable
 from neuralyst_xl.sheet.cells.formulas.references import SheetTable
 from neuralyst_xl.sheet.cells.grid import Grid, Value
@@ -29,6 +31,7 @@ class SheetPatch:
         self.part = workbook.worksheets()[name]
         self.frame = before.frame.copy()
         self.is_fresh = False
+        self.may_have_formulas = False  # Known once it is written.
         self.edits = Edits()
         self.charts: list[Chart] = []
         self.growth: list[GrowTable] = []
@@ -88,12 +91,18 @@ class SheetPatch:
             add_chart(self.package, self.part, self.frame, chart, self._values)
         if extent := self._extent():
             self.frame.section("dimension").set("ref", str(extent))
+        if extent and extent.height * extent.width >= LARGE_SHEET:
+            self.frame.unselect()  # Or it would be packed anew for that, when another sheet is shown.
         head, tail = self.frame.around_rows()
         old: Iterator[Scan] = (
             iter(()) if self.is_fresh else scan_rows(SheetStream(self.package.part(self.part)))
         )
         rows = Splicer(self.name, self.edits, self.frame.column_styles()).rows(old)
-        self.package.put(self.part, chain([head], rows, [tail]))
+        self.package.put(self.part, chain([head], map(self._look_for_formulas, rows), [tail]))
+
+    def _look_for_formulas(self, rows: bytes) -> bytes:
+        self.may_have_formulas = self.may_have_formulas or may_hold_formula(rows)
+        return rows
 
     def _values(self, area: Area) -> list[Value]:
         return [value for row in self.grid_after.block(area) for value in row]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, datetime, timedelta
+from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -42,13 +43,20 @@ def _rich_text(xml: bytes) -> str:
 
 
 class ValueReader:
-    """Reads one sheet's values. `texts` starts as the shared ones, and grows by those in the cells."""
+    """Reads one sheet's values. `texts` takes in the shared ones only if a cell points at one."""
 
-    def __init__(self, shared: Sequence[str], dates_from_1904: bool) -> None:
-        self.texts = list(shared)
-        self._shared_kinds = np.fromiter(map(bool, shared), np.uint8, len(shared)) * np.uint8(Kind.TEXT)
+    def __init__(self, read_shared: Callable[[], Sequence[str]], dates_from_1904: bool) -> None:
+        self.texts: list[str] = []
+        self._read_shared = read_shared
         self._dates_from_1904 = dates_from_1904
         self._places: dict[str, int] = {}
+
+    @cached_property
+    def _shared(self) -> tuple[int, NDArray[np.uint8]]:
+        """Where the shared texts start in `texts`, and the kind of each."""
+        start, shared = len(self.texts), self._read_shared()
+        self.texts += shared
+        return start, np.fromiter(map(bool, shared), np.uint8, len(shared)) * np.uint8(Kind.TEXT)
 
     def read(self, scan: Scan) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
         """The kind and number of each cell, as a Grid holds them."""
@@ -83,10 +91,10 @@ class ValueReader:
             kinds = np.where(finite, Kind.NUMBER, Kind.ERROR).astype(np.uint8)
             return kinds, np.where(finite, numbers, self._place("#NUM!"))
         if cell_type == _SHARED:
-            places = _numbers(scan, starts, ends)
-            if not ((places >= 0) & (places < len(self._shared_kinds))).all():
+            places, (first, shared_kinds) = _numbers(scan, starts, ends), self._shared
+            if not ((places >= 0) & (places < len(shared_kinds))).all():
                 raise DamagedFileError("a cell points at a text that is missing")
-            return self._shared_kinds[places.astype(np.intp)], places
+            return shared_kinds[places.astype(np.intp)], first + places
         texts = list(map(unescape, _pieces(scan, starts, ends)))
         if cell_type == _BOOLEAN:
             return Kind.BOOLEAN, np.array(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
@@ -11,6 +11,9 @@ from typing import NamedTuple, Protocol
 from neuralyst_xl.sheet.cells.address import Area
 from neuralyst_xl.sheet.cells.changes import Change
 from neuralyst_xl.sheet.cells.grid import Grid
+
+Cache = Mapping[tuple[str, str], str]  # What is known of large sheets, by sheet and key.
+LARGE_SHEET = 50_000  # In cells.
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,10 @@ class Book(Protocol):
 
     @property
     def dates_from_1904(self) -> bool: ...
+
+    @property
+    def cache(self) -> Cache | None:
+        """A sheet's entries go when its cells change. None if the book cannot tell when they do."""
 
     def sheets(self) -> list[str]:
         """The worksheets in tab order, hidden ones too."""

@@ -138,6 +138,15 @@ class DefineName:
 
 
 @dataclass(frozen=True)
+class CacheEntry:
+    """For a book that has a cache. It is true of the sheet as all the changes in its list leave it."""
+
+    sheet: str
+    key: str
+    text: str
+
+
+@dataclass(frozen=True)
 class GrowTable:
     """Stretch the Excel table or the filter range that now covers `old` over `new`, to the right or down."""
 
@@ -219,6 +228,7 @@ Change = (
     | Freeze
     | DropDown
     | DefineName
+    | CacheEntry
     | GrowTable
     | Chart
     | PrintArea

@@ -9,8 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from neuralyst_xl.sheet.cells.address import Area
-from neuralyst_xl.sheet.cells.book import Book, FormatRun, Name
+from neuralyst_xl.sheet.cells.book import Book, Cache, FormatRun, Name
 from neuralyst_xl.sheet.cells.changes import (
+    CacheEntry,
     Change,
     Chart,
     Clear,
@@ -50,7 +51,8 @@ class Draft:
         return before
 
     def has_changed(self, sheet: str) -> bool:
-        return any(change.sheet == sheet and not isinstance(change, DefineName) for change in self._changes)
+        changes = (change for change in self._changes if change.sheet == sheet)
+        return any(not isinstance(change, DefineName | CacheEntry) for change in changes)
 
     @property
     def is_new(self) -> bool:
@@ -59,6 +61,11 @@ class Draft:
     @property
     def dates_from_1904(self) -> bool:
         return self._book.dates_from_1904
+
+    @property
+    def cache(self) -> Cache | None:
+        cache = getattr(self._book, "cache", None)
+        return cache and {where: text for where, text in cache.items() if not self.has_changed(where[0])}
 
     def sheets(self) -> list[str]:
         return list(self._sheets)

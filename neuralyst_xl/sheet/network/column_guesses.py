@@ -17,6 +17,7 @@ from neuralyst_xl.sheet.cells.grid import Grid, Rows
 from neuralyst_xl.sheet.network.network import SheetNetwork
 from neuralyst_xl.sheet.network.own_numbers import find_stored_encoding
 from neuralyst_xl.sheet.parsing.guessing import UnknownColumn
+from neuralyst_xl.sheet.parsing.keys import header_key
 from neuralyst_xl.sheet.parsing.notation import NumberColumn
 from neuralyst_xl.sheet.parsing.number_formats import shows_date
 from neuralyst_xl.sheet.parsing.values import looks_numeric
@@ -98,6 +99,14 @@ def number_format_of(book: Book, table: Table, column: int) -> str:
     return (
         book.number_format(table.sheet, int(cells.rows[len(cells) // 2]), column) if len(cells) else "General"
     )
+
+
+def read_number_formats(network: SheetNetwork, headers: Collection[str]) -> dict[str, str]:
+    """Of these inputs and targets, by `header_key`."""
+    if summary := network.summary:
+        return summary.number_formats
+    columns = {header_key(header): column for header in headers if (column := network.find_column(header))}
+    return {key: number_format_of(network.book, network.table, column) for key, column in columns.items()}
 
 
 def _are_distinct(numbers: Rows) -> bool:

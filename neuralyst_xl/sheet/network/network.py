@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from neuralyst_xl.engine.settings import Settings
 from neuralyst_xl.errors import NeuralystError
@@ -28,6 +28,7 @@ from neuralyst_xl.sheet.cells.address import Area
 from neuralyst_xl.sheet.cells.book import Book
 from neuralyst_xl.sheet.cells.changes import DefineName
 from neuralyst_xl.sheet.cells.grid import Grid
+from neuralyst_xl.sheet.network.table_summary import TableSummary, read_summary
 from neuralyst_xl.sheet.parsing.keys import header_key
 from neuralyst_xl.sheet.tables.detect import find_tables, table_around
 from neuralyst_xl.sheet.tables.modes import holds_flags
@@ -53,8 +54,18 @@ class SheetNetwork:
 
     book: Book
     area: WorkingArea
-    table: Table
+    _table: Table | Callable[[], Table]  # One that has a summary is found only when it is needed.
     saved: WorkingArea | None = None  # The area as its cells have it. A new one has none.
+
+    @property
+    def table(self) -> Table:
+        if callable(self._table):
+            self._table = self._table()
+        return self._table
+
+    @property
+    def summary(self) -> TableSummary | None:
+        return read_summary(self.book, self.area)
 
     @property
     def grid(self) -> Grid:
@@ -115,7 +126,7 @@ class SheetNetwork:
         self.update({COLUMNS: role_rows(list(roles))})
 
     def set_table(self, table: Table) -> None:
-        self.table = table
+        self._table = table
         self._forget("_columns", "inputs", "targets")
 
     def find_rows_again(self) -> None:
@@ -128,6 +139,8 @@ class SheetNetwork:
         if self.area != self.saved:
             write_area(self.book, self.area, self.saved)
             self.saved = self.area
+        if callable(self._table):
+            return
         sheet, cell = self.table.sheet, Area.cell(self.table.header_row, self.table.mode_column or 0)
         name = name_on(self.book, self.area.sheet, MODE_NAME)
         if not name or not name.area or (name.sheet, name.area[:2]) != (sheet, cell[:2]):
@@ -144,6 +157,11 @@ def open_network(book: Book, sheet: str | None = None, near: Near = None) -> She
 
 def read_network(book: Book, area_sheet: str) -> SheetNetwork:
     area = read_area(book, area_sheet)
+    find = partial(_require_table, book, area)
+    return SheetNetwork(book, area, find if read_summary(book, area) else find(), saved=area)
+
+
+def _require_table(book: Book, area: WorkingArea) -> Table:
     table = find_table(book, area)
     if not table:
         raise area[HEAD].error(
@@ -152,7 +170,7 @@ def read_network(book: Book, area_sheet: str) -> SheetNetwork:
             f'The network\'s mode column, "{area.text_of(MODE_HEADER)}", is gone.',
             "Put it back, or use Set Up Network on the table again.",
         )
-    return SheetNetwork(book, area, table, saved=area)
+    return table
 
 
 def choose_area(book: Book, sheet: str | None, near: Near) -> str:

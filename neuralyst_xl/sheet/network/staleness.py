@@ -23,9 +23,17 @@ from neuralyst_xl.sheet.cells.address import cell_name
 from neuralyst_xl.sheet.cells.book import Book
 from neuralyst_xl.sheet.cells.draft import Draft
 from neuralyst_xl.sheet.network.column_guesses import settle_kinds
-from neuralyst_xl.sheet.network.network import NO_WEIGHTS, RESET, SheetNetwork, choose_area, find_table
+from neuralyst_xl.sheet.network.network import (
+    NO_WEIGHTS,
+    RESET,
+    SheetNetwork,
+    choose_area,
+    find_table,
+    read_network,
+)
 from neuralyst_xl.sheet.network.own_numbers import describe_notation_change
 from neuralyst_xl.sheet.network.scaling_rows import ScalingOverrides, find_scaling_rows
+from neuralyst_xl.sheet.network.table_summary import read_summary
 from neuralyst_xl.sheet.parsing.keys import header_key
 from neuralyst_xl.sheet.tables.modes import read_modes
 
@@ -42,6 +50,8 @@ def read_stored_model(book: Book, sheet: str | None = None) -> Model:
     """Like `current_model`, for a workbook that may have been shared without its table."""
     book = Draft(book)  # So that no sheet is fetched twice.
     area = read_area(book, choose_area(book, sheet, None))
+    if read_summary(book, area):
+        return current_model(read_network(book, area.sheet))
     if table := find_table(book, area):
         return current_model(SheetNetwork(book, area, table))
     record, settings = read_record(area[RECORD], area[WEIGHTS]), read_settings(area[SETTINGS])
@@ -63,7 +73,13 @@ def is_stale(network: SheetNetwork) -> bool:
 
 
 def find_changes(network: SheetNetwork, model: Model) -> Iterator[NeuralystError]:
+    """`model` is the stored one."""
     yield from _find_area_changes(network.area, model, network.settings)
+    if not network.summary:
+        yield from find_table_changes(network, model)
+
+
+def find_table_changes(network: SheetNetwork, model: Model) -> Iterator[NeuralystError]:
     table = network.table
     modes = read_modes(network.grid, table)[0]
     rows = find_scaling_rows(table, modes)

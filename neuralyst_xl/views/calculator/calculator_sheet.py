@@ -16,8 +16,9 @@ from neuralyst_xl.sheet.cells.changes import Change, Clear, Content, DefineName,
 from neuralyst_xl.sheet.cells.draft import original_book
 from neuralyst_xl.sheet.cells.formulas.tokens import find_mentions
 from neuralyst_xl.sheet.cells.snapshot import Cell, digest_of, snapshot_cells
-from neuralyst_xl.sheet.network.column_guesses import number_format_of
+from neuralyst_xl.sheet.network.column_guesses import read_number_formats
 from neuralyst_xl.sheet.network.network import SheetNetwork
+from neuralyst_xl.sheet.parsing.keys import header_key
 from neuralyst_xl.views.calculator.calculator import Calculator
 from neuralyst_xl.views.calculator.input_blocks import choose_starting_value
 from neuralyst_xl.views.page import BLOCK_WIDTH
@@ -147,10 +148,8 @@ def _drop_local_link(content: Content) -> Content:
 def _read_formats(network: SheetNetwork, graph: InferenceGraph) -> dict[str, str]:
     """Dates, percentages and money look as they do in the table."""
     names = {encoding.name for encoding in graph.encodings if not encoding.kind.holds_strings}
-    columns = {name: column for name in names if (column := network.find_column(name))}
-    formats = {
-        name: number_format_of(network.book, network.table, column) for name, column in columns.items()
-    }
+    by_key = read_number_formats(network, names)
+    formats = {name: by_key.get(header_key(name), "General") for name in names}
     dates = {  # The table may hold them as text.
         each.name: _DATE_FORMATS[each.notation.kind]
         for each in graph.encodings

@@ -105,7 +105,7 @@ class Package:
         self.set_content_type(name, OFFICE_TYPE + content_type)
         if _links_part(source) not in self:
             self.put(_links_part(source), [NO_LINKS.encode()])
-            if not any(entry.get("Extension", "").lower() == "rels" for entry in self.xml(CONTENT_TYPES)):
+            if not self.default_content_type("rels"):
                 self.set_content_type(_links_part(source), _LINKS_TYPE)  # Old LibreOffice lists each one.
         links = self.edit(_links_part(source))
         taken = {link.get("Id") for link in links}
@@ -130,6 +130,12 @@ class Package:
 
     def content_type(self, name: str) -> str | None:
         return next((entry.get("ContentType") for entry in self._overrides(name)), None)
+
+    def default_content_type(self, extension: str) -> str | None:
+        entries = (
+            entry for entry in self.xml(CONTENT_TYPES) if entry.get("Extension", "").lower() == extension
+        )
+        return next((entry.get("ContentType") for entry in entries), None)
 
     def set_content_type(self, name: str, content_type: str) -> None:
         types = self.edit(CONTENT_TYPES)
