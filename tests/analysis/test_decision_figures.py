@@ -115,3 +115,18 @@ def test_scores_for_known_and_new_values(tmp_path):
     is_known = test.district.isin(counts.index[counts > 1])  # The network keeps no symbol of a single row.
     for side, rows in (("known", test[is_known]), ("new", test[~is_known])):
         assert found[side]["MAE"] == pytest.approx(metrics.mean_absolute_error(rows.y, rows["y (output)"]))
+
+
+def test_the_rates_in_a_segment_of_a_rare_event(tmp_path):
+    random, rows = np.random.default_rng(2), np.arange(3000)
+    x, shop, is_test = random.random(3000).round(3), random.choice(list("ABCD"), 3000), rows % 3 == 0
+    is_late = random.random(3000) < np.where(is_test & (shop == "C"), 0.4, 0.25 * x**2)  # C has changed.
+    modes = np.where(is_test, "TEST", "TRAIN")
+    columns = {"x": x, "shop": shop, "y": np.where(is_late, "late", "on time"), "MODE": modes}
+    book = trained(tmp_path, columns, "Automatic", epochs=10)
+    book.report()
+    test = held_out(book)
+    in_c = test[test.shop == "C"]
+    actual, predicted = calibration_curve(in_c.y == "late", in_c.filter(like="of late").squeeze(), n_bins=1)
+    name, *figures = printed_table(book.path, "Segment")[0]
+    assert (name, figures) == ("shop is C", pytest.approx([len(in_c), *actual, *predicted]))
