@@ -25,8 +25,8 @@ from neuralyst_xl.engine.data import Frame, FrameColumn
 from neuralyst_xl.engine.settings import BACKPROPAGATION, Settings
 from neuralyst_xl.engine.training import never_stop
 
-FOLDS, MOST_ROWS = 5, 500
-WIDE_SEEDS, WIDE_TRAIN_ROWS, WIDE_TEST_ROWS = range(1, 7), 300, 2000
+FOLDS, MOST_ROWS = 5, 1000
+WIDE_SEEDS, WIDE_TRAIN_ROWS, WIDE_TEST_ROWS = range(1, 13), 300, 2000
 DEFAULT, SUPERVISOR, RANDOM, NO_PRUNING, NO_CHILDREN = (
     "Default", "Supervisor", "Random", "No pruning", "No children")  # fmt: skip
 # A first generation is all random, so one as large as a whole search is a random search.
@@ -72,11 +72,12 @@ def train_by(method, frame, seed):
 
 
 def score(model, frame):
+    """A row with an unseen symbol has no output. It counts as a wrong symbol, or as the mean."""
     (target,), (actual,) = model.targets, frame.targets
     predicted = pipeline.predict(model, frame).predictions[0].values
     if target.is_symbol:
-        return accuracy_score(target.encode(actual.values), predicted)
-    return r2_score(actual.values, predicted)
+        return accuracy_score(target.encode(actual.values), np.nan_to_num(predicted, nan=-1))
+    return r2_score(actual.values, np.nan_to_num(predicted, nan=target.mean))
 
 
 def show(label, scores):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -45,7 +45,8 @@ def compare_with_baselines(report_data: ReportData, linear: LinearModel) -> list
         indexes = predicted.find_scorable(mode)
         predictions = [prediction[indexes] for prediction in predicted.predictions]
         taught = None if mode == Mode.TRAIN else report_data.find_taught(mode)
-        scored = score_methods(report_data, indexes, predictions, linear, taught)
+        fitted = linear.predict(report_data.select_examples(indexes).inputs)
+        scored = score_methods(report_data, indexes, predictions, fitted, taught)
         for comparison, by_method in zip(found, scored, strict=True):
             comparison.modes[mode] = by_method
     return found
@@ -55,7 +56,7 @@ def score_methods(
     report_data: ReportData,
     indexes: Indexes,
     predictions: Sequence[Prediction],
-    linear: LinearModel,
+    linear: Iterable[Prediction],
     taught: Mask | None,
     fold_means: Floats | None = None,
 ) -> list[dict[str, ScoredPredictions]]:
@@ -67,7 +68,7 @@ def score_methods(
     nets = _compute_nets(graph, examples.inputs) if fold_means is None else None
     earlier = _find_earlier_rows(report_data, indexes, taught)
     found = []
-    for at, (head, fitted) in enumerate(zip(graph.heads, linear.predict(examples.inputs), strict=True)):
+    for at, (head, fitted) in enumerate(zip(graph.heads, linear, strict=True)):
         target = head.target if fold_means is None else replace(head.target, mean=float(fold_means[at]))
         guess, actual = predict_guess(target, len(indexes), head.costs), examples.targets[:, at]
         every_target = report_data.predicted.encoded.targets[:, at]

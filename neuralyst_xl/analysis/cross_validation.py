@@ -151,12 +151,16 @@ def _count_folds(watcher: Watcher, number: int, folds: int) -> Watcher:
     return lambda progress: watcher(replace(progress, epoch=number, epoch_limit=folds, unit="fold"))
 
 
+def mark_only_as_train(frame: Frame, rows: Indexes) -> Frame:
+    modes = np.where(np.isin(frame.modes, SCORED_MODES), np.uint8(Mode.NONE), frame.modes)
+    modes[rows] = Mode.TRAIN
+    return replace(frame, modes=modes)
+
+
 def _predict_fold(
     frame: Frame, model: Model, fold: Fold, watcher: Watcher, epochs: int | None
 ) -> pipeline.PredictedRows | None:
-    modes = np.where(np.isin(frame.modes, SCORED_MODES), np.uint8(Mode.NONE), frame.modes)
-    modes[fold.train] = Mode.TRAIN
-    frame = replace(frame, modes=modes)
+    frame = mark_only_as_train(frame, fold.train)
     start = replace(pipeline.design(frame, model.settings), timeline=model.timeline)
     fit = pipeline.fit(frame, model.settings, watcher, start=start, epochs=epochs)
     if fit.result.reason == STOPPED:

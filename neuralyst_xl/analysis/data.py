@@ -12,6 +12,7 @@ from neuralyst_xl.engine.arrays import Indexes, Mask
 from neuralyst_xl.engine.data import LEARNED_MODES, SCORED_MODES, Examples, Frame, Mode
 from neuralyst_xl.engine.digests import hash_rows
 from neuralyst_xl.engine.encoding.codes import code_column
+from neuralyst_xl.engine.encoding.rows import EncodedRows
 from neuralyst_xl.engine.graph import InferenceGraph
 from neuralyst_xl.engine.model import Model
 from neuralyst_xl.engine.pipeline import PredictedRows
@@ -52,10 +53,13 @@ class ReportData:
         return encoded.has_targets & np.isin(encoded.modes, modes)
 
     def select_examples(self, indexes: Indexes) -> Examples:
-        """For a baseline, to which a value that training never saw is a gap."""
-        encoded = self.predicted.encoded
-        inputs = encoded.inputs[indexes]
-        return Examples(np.where(np.isinf(inputs), np.nan, inputs), encoded.targets[indexes])
+        return select_baseline_examples(self.predicted.encoded, indexes)
+
+
+def select_baseline_examples(encoded: EncodedRows, indexes: Indexes) -> Examples:
+    """To a baseline, a value that training never saw is a gap."""
+    inputs = encoded.inputs[indexes]
+    return Examples(np.where(np.isinf(inputs), np.nan, inputs), encoded.targets[indexes])
 
 
 def build_report_data(

@@ -10,22 +10,26 @@ import numpy as np
 
 from neuralyst_xl.analysis.baselines import GUESSING, LinearModel
 from neuralyst_xl.analysis.comparison import NETWORK, score_methods
-from neuralyst_xl.analysis.cross_validation import join_predictions
-from neuralyst_xl.analysis.data import ReportData
+from neuralyst_xl.analysis.cross_validation import join_predictions, mark_only_as_train
+from neuralyst_xl.analysis.data import ReportData, select_baseline_examples
 from neuralyst_xl.analysis.ranges import Sampling
 from neuralyst_xl.engine.arrays import Indexes, Mask
 from neuralyst_xl.engine.data import Mode
 from neuralyst_xl.engine.encoding.codes import count_codes
-from neuralyst_xl.engine.graph import Prediction
+from neuralyst_xl.engine.encoding.cross_fitting import cross_fit
+from neuralyst_xl.engine.encoding.rows import EncodedRows, encode_rows
+from neuralyst_xl.engine.graph import Prediction, group_by_label
 from neuralyst_xl.engine.grouping import max_by_group, min_by_group
 from neuralyst_xl.engine.metrics import ScoredPredictions, measure_skill
-from neuralyst_xl.engine.splits import Fold
+from neuralyst_xl.engine.pipeline import select_training_data
+from neuralyst_xl.engine.splits import Fold, sample
 
 _FEWEST_FAIR_ROWS = 20
 # Folds share their training rows, and none of them is the stored network.
 _FOLDS_WIDENING = 1.25
 # A later period strays from the long-run score as far as the one that was tested does.
 _SERIES_WIDENING = math.sqrt(2)
+_MOST_ROWS_FOR_WORDS = 20_000
 _CLEARLY_WORSE = 3.0  # Standard errors.
 
 
@@ -81,7 +85,8 @@ def _gather_held_out(report_data: ReportData, linear: LinearModel) -> Evidence:
     if leaked and is_fair:
         indexes = indexes[~is_leaked]
     predictions = [prediction[indexes] for prediction in predicted.predictions]
-    targets = score_methods(report_data, indexes, predictions, linear, taught if mode != Mode.TRAIN else None)
+    fitted = linear.predict(report_data.select_examples(indexes).inputs)
+    targets = score_methods(report_data, indexes, predictions, fitted, taught if mode != Mode.TRAIN else None)
     has_output = ~np.isnan(predictions[0].values)
     return Evidence(mode, indexes, targets, has_output, _find_sampling(report_data, indexes), leaked, is_fair)
 
@@ -132,14 +137,26 @@ def _gather_folds(report_data: ReportData) -> Evidence:
 def _score_fold(
     report_data: ReportData, fold: Fold, predictions: Sequence[Prediction]
 ) -> list[dict[str, ScoredPredictions]]:
-    """The baselines too are fitted without the fold's rows."""
-    model, train = report_data.model, report_data.select_examples(fold.train)
-    taught = np.zeros(len(report_data.predicted.encoded.rows), bool)
-    taught[fold.train] = True
-    linear = LinearModel(model.inputs, model.targets, train)
+    """The linear model and the mean too are fitted without the fold's rows."""
+    encoded = _refit_word_scores(report_data, fold)
+    train, held_out = (select_baseline_examples(encoded, rows) for rows in (fold.train, fold.held_out))
+    taught = np.isin(np.arange(len(encoded.rows)), fold.train)
+    fitted = LinearModel(encoded.model.inputs, encoded.model.targets, train).predict(held_out.inputs)
     return score_methods(
-        report_data, fold.held_out, predictions, linear, taught, fold_means=train.targets.mean(axis=0)
+        report_data, fold.held_out, predictions, fitted, taught, fold_means=train.targets.mean(axis=0)
     )
+
+
+def _refit_word_scores(report_data: ReportData, fold: Fold) -> EncodedRows:
+    """The stored scores were fitted to the targets of the fold's rows, and would give those away."""
+    model = report_data.model
+    plain = tuple(model.inputs[first] for first, *_ in group_by_label(model.inputs).values())
+    if not any(encoding.score for encoding in plain):
+        return report_data.predicted.encoded
+    model = replace(model, inputs=plain)
+    frame = mark_only_as_train(report_data.frame, sample(fold.train, _MOST_ROWS_FOR_WORDS))
+    fitted = cross_fit(model, select_training_data(model, frame)[0], frame)
+    return encode_rows(fitted.finish(fitted.model), frame)
 
 
 def _join(parts: Sequence[ScoredPredictions], order: Indexes) -> ScoredPredictions:

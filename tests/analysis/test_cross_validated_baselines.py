@@ -1,5 +1,7 @@
 """The baselines' scores in a cross-validation, against scikit-learn. Each group is a fold of its own."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from sklearn import metrics
@@ -17,9 +19,9 @@ X = np.random.default_rng(0).normal(size=(ROWS, 2)).round(3)
 SIGNAL = 3 * X[:, 0] - X[:, 1] + np.random.default_rng(1).normal(size=ROWS)
 
 
-def score_by_folds(folder, y, algorithm="Backpropagation", **inputs):
-    columns = {"a": X[:, 0], "b": X[:, 1], **inputs, "site": np.char.add("S", GROUPS.astype(str)), "y": y}
-    book = trained(folder, columns, algorithm, epochs=30, settings={"group-by": "site"})
+def score_by_folds(folder, y, algorithm="Backpropagation", **texts):
+    columns = {"a": X[:, 0], "b": X[:, 1], **texts, "site": np.char.add("S", GROUPS.astype(str)), "y": y}
+    book = trained(folder, columns, algorithm, epochs=30, settings={"group-by": "site"}, text=list(texts))
     book.crossvalidate(folds=FOLDS)
     report = book.report()["report"]
     assert (report["judged_on"], report["judged_rows"]) == ("cross_validation", ROWS)
@@ -60,3 +62,13 @@ def test_symbols(tmp_path):
     )
     guessed = predict_by_folds(DummyClassifier(), y)
     assert scores["Guessing"]["Accuracy"] == pytest.approx(metrics.accuracy_score(y, guessed))
+
+
+def test_the_words_of_a_held_out_row_do_not_give_its_target_to_the_linear_model(tmp_path):
+    """One word is right in three rows of four, and the others are noise, so no model can do much better."""
+    random = np.random.default_rng(2)
+    noise = ["".join(word) for word in product("bcdfghk", "aeiou", "lmnprst", "ao")]
+    is_good = random.random(ROWS) < 0.5
+    texts = [" ".join(["good" if good else "bad", *random.choice(noise, 15)]) for good in is_good]
+    y = np.where(is_good ^ (np.arange(ROWS) % 4 == 0), "yes", "no")
+    assert 0.55 < score_by_folds(tmp_path, y, "Automatic", comment=texts)["Linear model"]["Accuracy"] < 0.8
