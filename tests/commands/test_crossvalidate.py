@@ -71,3 +71,11 @@ def test_set_up_says_which_split_it_chose_and_why(tmp_path):
     cells = table(book)
     assert len(set(zip(cells["Customer"], cells["MODE"], strict=True))) == 40
     assert book.setup()["split"]["kind"] == "kept"
+
+
+def test_a_split_by_group_takes_a_column_of_text(tmp_path):
+    header, *rows = flats(40)
+    rows = [[f"C{number % 10}", f"a flat with view {number}", *row] for number, row in enumerate(rows)]
+    book = write_table(tmp_path / "b.xlsx", [["Owner", "Notes", *header], *rows])
+    result = book.setup(target="Rent", text="Notes", group="Owner", settings={"algorithm": "Automatic"})
+    assert (result["split"]["kind"], result["kinds"]["Notes"]) == ("group", "Text")

@@ -10,7 +10,7 @@ import numpy as np
 from neuralyst_xl.commands.job import Result
 from neuralyst_xl.commands.steps.attach import add_own_columns
 from neuralyst_xl.engine.arrays import Mask
-from neuralyst_xl.engine.data import SCORED_MODES, ColumnKind, Frame, FrameColumn, Mode, Modes
+from neuralyst_xl.engine.data import SCORED_MODES, Frame, FrameColumn, Mode, Modes
 from neuralyst_xl.engine.holdout import TEST_SHARE, SplitPlan, plan_split
 from neuralyst_xl.engine.settings import Affects
 from neuralyst_xl.engine.splits import check_shares
@@ -135,8 +135,8 @@ def _select(columns: Sequence[ParsedColumn], rows: Mask) -> list[FrameColumn]:
 
 
 def _are_names(column: ParsedColumn) -> bool:
-    """Symbols, or numbers that only count the groups off."""
-    return column.kind is ColumnKind.SYMBOL or bool((np.diff(np.unique(column.values)) == 1).all())
+    """Strings, or numbers that only count the groups off."""
+    return column.kind.holds_strings or bool((np.diff(np.unique(column.values)) == 1).all())
 
 
 def _classify_rows(inputs: Sequence[ParsedColumn], targets: Sequence[ParsedColumn]) -> tuple[Mask, Mask]:
