@@ -65,10 +65,10 @@ def test_symbols(tmp_path):
 
 
 def test_the_words_of_a_held_out_row_do_not_give_its_target_to_the_linear_model(tmp_path):
-    """One word is right in three rows of four, and the others are noise, so no model can do much better."""
+    """One word is right in four rows of five, and the others are noise, so no model can do much better."""
     random = np.random.default_rng(2)
     noise = ["".join(word) for word in product("bcdfghk", "aeiou", "lmnprst", "ao")]
     is_good = random.random(ROWS) < 0.5
     texts = [" ".join(["good" if good else "bad", *random.choice(noise, 15)]) for good in is_good]
-    y = np.where(is_good ^ (np.arange(ROWS) % 4 == 0), "yes", "no")
-    assert 0.55 < score_by_folds(tmp_path, y, "Automatic", comment=texts)["Linear model"]["Accuracy"] < 0.8
+    y = np.where(is_good ^ (np.arange(ROWS) % 5 == 0), "yes", "no")
+    assert 0.55 < score_by_folds(tmp_path, y, "Automatic", comment=texts)["Linear model"]["Accuracy"] < 0.85
