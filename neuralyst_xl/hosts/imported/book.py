@@ -14,6 +14,7 @@ import numpy as np
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts.disk import Stamp
 from neuralyst_xl.hosts.imported.csv_cells import TypedSheet, type_cells, with_text_kept
+from neuralyst_xl.hosts.imported.csv_fields import NO_LINE, Line, split_lines
 from neuralyst_xl.hosts.imported.csv_text import CsvText, read_csv_text
 from neuralyst_xl.hosts.imported.csv_writer import make_formatter, save_as_csv, write_csv
 from neuralyst_xl.hosts.xlsx.book import FileBook
@@ -181,19 +182,18 @@ class ImportedBook:
                 case Format() if change.sheet == name and change.style.number_format != "General":
                     formats[change.area.left] = change.style.number_format
         written = edits.grid_after(Grid())
-        rows = _without_overwritten(self._source_rows(source), sheet.grid, edits)
+        emptied = _find_overwritten(sheet.grid, edits)
         spells = {
             column: make_formatter(cells, formats.get(column, "General"), sheet.decimal_mark)
             for column, cells in written.columns.items()
         }
-        write_csv(path, source, rows, written, spells, replacing)
+        write_csv(path, source, self._source_lines(source), emptied, written, spells, replacing)
 
-    def _source_rows(self, source: CsvText) -> Iterator[list[str]]:
-        rows = source.typed_rows()
+    def _source_lines(self, source: CsvText) -> Iterator[Line]:
+        lines = split_lines(source)
         for change in self._inserted:
-            opened: list[list[str]] = [[] for _ in range(change.count)]
-            rows = chain(islice(rows, change.above - 1), opened, rows)
-        return rows
+            lines = chain(islice(lines, change.above - 1), [NO_LINE] * change.count, lines)
+        return lines
 
 
 class _Values(Sequence[Value]):
@@ -224,8 +224,8 @@ def _copy(name: str, sheet: TypedSheet) -> Iterator[Change]:
     yield Widths(name, {area.left: max(len(found) + 2.0, 12.0) for area, found in sheet.formats})
 
 
-def _without_overwritten(rows: Iterator[list[str]], grid: Grid, edits: Edits) -> Iterator[list[str]]:
-    """The rows with each field emptied that is written over, since what is written may be nothing."""
+def _find_overwritten(grid: Grid, edits: Edits) -> dict[int, list[int]]:
+    """Each row's filled columns that are written over, since what is written may be nothing."""
     gone: dict[int, list[int]] = {}
     for column in {step.column for step in edits.steps if isinstance(step, Written)}:
         cells = grid.column(column)
@@ -233,10 +233,7 @@ def _without_overwritten(rows: Iterator[list[str]], grid: Grid, edits: Edits) ->
             edits.overwrites(cells.rows.astype(np.int64), np.full(len(cells), column))
         ].tolist():
             gone.setdefault(row, []).append(column)
-    for number, fields in enumerate(rows, 1):
-        for column in gone.get(number, ()):
-            fields[column - 1] = ""
-        yield fields
+    return gone
 
 
 def _sheet_name(wish: str, taken: list[str]) -> str:

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from itertools import compress, repeat, zip_longest
+from itertools import count
+from operator import eq
 
 import numpy as np
 
 from neuralyst_xl.engine.arrays import Floats, Indexes, Mask
 from neuralyst_xl.errors import NeuralystError
-from neuralyst_xl.hosts.imported.csv_encoding import find_example_word, is_unicode, shown_name
+from neuralyst_xl.hosts.imported.csv_encoding import shown_name
+from neuralyst_xl.hosts.imported.csv_fields import CsvColumns
 from neuralyst_xl.hosts.imported.csv_text import CsvText
-from neuralyst_xl.sheet.cells.address import LAST_COLUMN, LAST_ROW, Area, cell_name
+from neuralyst_xl.sheet.cells.address import Area, cell_name
 from neuralyst_xl.sheet.cells.conventions import NO_HINTS, NO_LOCALE_HINTS, ColumnHints, LocaleHints, Origin
 from neuralyst_xl.sheet.cells.grid import Cells, Grid, Kind, Rows
 from neuralyst_xl.sheet.parsing.joined_texts import JoinedTexts
@@ -26,7 +28,6 @@ from neuralyst_xl.sheet.tables.table import Table
 
 Formats = list[tuple[Area, str]]
 
-_CELLS_AT_ONCE = 40_000
 _ERROR = re.compile(r"#(?:N/[AD]|NV|[¡¿]?[A-Z/0]{3,8}[!?]) *")  # In any of Excel's languages.
 _BOOLEANS = {
     spell(word): float(word == "true")
@@ -44,33 +45,10 @@ class TypedSheet:
     decimal_mark: str = "."
 
 
-class _Fields:
-    """One column's filled fields."""
-
-    def __init__(self) -> None:
-        self.rows: list[Rows] = []
-        self.joined: list[str] = []
-
-    def add(self, rows: Rows, fields: Sequence[str]) -> None:
-        if not all(fields):
-            rows, fields = (
-                rows[np.fromiter(map(bool, fields), bool, len(fields))],
-                tuple(filter(None, fields)),
-            )
-        if fields:
-            self.rows.append(rows)
-            self.joined.append("\0".join(fields))
-
-    def texts(self) -> JoinedTexts:
-        return JoinedTexts.of(self.joined)
-
-
 def type_cells(source: CsvText, sheet: str, hints: ColumnHints = NO_HINTS) -> TypedSheet:
-    columns, widths = _by_column(source)
-    typist = _ColumnTyper()
+    columns, typist = CsvColumns(source), _ColumnTyper()
     locale, waiting = NO_LOCALE_HINTS, []
-    for column in list(columns):
-        texts = columns[column].texts()
+    for column, rows, texts in columns:
         spelled = parse_texts(texts, hints=hints)
         if _is_mostly(
             spelled,
@@ -78,28 +56,26 @@ def type_cells(source: CsvText, sheet: str, hints: ColumnHints = NO_HINTS) -> Ty
         ):
             locale |= spelled.locale
         if spelled.was_in_doubt:
-            waiting.append(column)
+            waiting.append((column, rows, texts))
         else:
-            typist.add(column, np.concatenate(columns.pop(column).rows), texts, spelled)
+            typist.add(column, rows, texts, spelled)
     settled = _with_conventions(hints.told.otherwise(locale), source.separator)
     hints = replace(hints, around=settled)
-    for column in waiting:
-        texts = columns[column].texts()
+    for column, rows, texts in waiting:
         spelled = parse_texts(texts, hints=hints)
         if spelled.are(ParseStatus.UNCLEAR_MARK).any():
             settled = replace(settled, marks=frozenset())
-        typist.add(column, np.concatenate(columns.pop(column).rows), texts, spelled)
-    word = "" if is_unicode(source.encoding) else find_example_word(source.text)
-    origin = Origin(settled, shown_name(source.encoding), word)
+        typist.add(column, rows, texts, spelled)
+    origin = Origin(settled, shown_name(source.encoding), source.example_word)
     grid = Grid(
         dict(sorted(typist.columns.items())),
         list(typist.texts),
         hints=replace(hints, trained=NO_LOCALE_HINTS),
         origin=origin,
     )
-    if len(np.unique(widths[widths > 0])) > 1:
+    if np.count_nonzero(np.bincount(columns.widths)[1:]) > 1:
         for table in find_tables(grid, sheet):
-            _refuse_split_cells(grid, table, widths, source.separator)
+            _refuse_split_cells(grid, table, columns.widths, source.separator)
     has_commas = hints.around.marks == {","} or (not hints.around.marks and source.separator == ";")
     return TypedSheet(grid, typist.formats, "," if has_commas else ".")
 
@@ -107,59 +83,14 @@ def type_cells(source: CsvText, sheet: str, hints: ColumnHints = NO_HINTS) -> Ty
 def with_text_kept(sheet: TypedSheet, source: CsvText, used: Collection[int]) -> TypedSheet:
     """Each column that is not `used` goes back to text, unless its cells show just what was typed."""
     grid, written = sheet.grid, {}
-    for column, fields in _by_column(source)[0].items():
-        cells, texts = grid.column(column), list(fields.texts())
-        is_typed = np.isin(cells.kinds, [Kind.NUMBER, Kind.BOOLEAN])
-        shown = map(symbol_text, grid.values(cells[is_typed]))
-        if column not in used and list(shown) != list(compress(texts, is_typed.tolist())):
-            written[column] = (column, cells.rows, texts)
+    for column, rows, texts in CsvColumns(source):
+        if column not in used:
+            cells = grid.column(column)
+            is_typed = np.isin(cells.kinds, [Kind.NUMBER, Kind.BOOLEAN])
+            if not all(map(eq, map(symbol_text, grid.values(cells[is_typed])), texts[is_typed])):
+                written[column] = (column, rows, list(texts))
     formats = [(area, found) for area, found in sheet.formats if area.left not in written]
     return replace(sheet, grid=grid.with_columns(written.values()), formats=formats)
-
-
-def _by_column(source: CsvText) -> tuple[dict[int, _Fields], Indexes]:
-    """The columns, and the number of fields in each row from row 0."""
-    return _split_plain(source) or _split_rows(source)
-
-
-def _split_plain(source: CsvText) -> tuple[dict[int, _Fields], Indexes] | None:
-    columns: dict[int, _Fields] = defaultdict(_Fields)
-    top = width = 1
-    for block in source.plain_blocks():
-        if block is None:
-            return None
-        rows = np.arange(top, top + len(block[0]), dtype=np.int32)
-        top, width = top + len(rows), len(block)
-        for column, fields in enumerate(block, 1):
-            if any(fields):
-                columns[column].add(rows, fields)
-    return dict(sorted(columns.items())), np.append(0, np.full(top - 1, width))
-
-
-def _split_rows(source: CsvText) -> tuple[dict[int, _Fields], Indexes]:
-    columns: dict[int, _Fields] = defaultdict(_Fields)
-    widths = [0]
-    for block in _blocks(source):
-        rows = np.arange(len(widths), len(widths) + len(block), dtype=np.int32)
-        widths += map(len, block)
-        for column, fields in enumerate(zip_longest(*block, fillvalue=""), 1):
-            if any(fields):
-                columns[column].add(rows, fields)
-    return columns, np.array(widths[: LAST_ROW + 1])
-
-
-def _blocks(source: CsvText) -> Iterator[list[list[str]]]:
-    block: list[list[str]] = []
-    widest = 1
-    for row in source.rows():
-        if len(row) > widest:
-            widest = len(row)
-            del row[LAST_COLUMN:]
-        if len(block) * widest > _CELLS_AT_ONCE:
-            yield block
-            block, widest = [], max(len(row), 1)
-        block.append(row)
-    yield block
 
 
 def _with_conventions(locale: LocaleHints, separator: str) -> LocaleHints:
@@ -179,29 +110,31 @@ def _is_mostly(spelled: ParsedTexts, chosen: Mask) -> bool:
 class _ColumnTyper:
     def __init__(self) -> None:
         self.columns: dict[int, Cells] = {}
-        self.texts: dict[str, int] = {}
+        self.texts: dict[str, int] = defaultdict(count().__next__)  # A new text gets the next index.
         self.formats: Formats = []
         self.rows: Rows = np.zeros(0, np.int32)
 
     def add(self, column: int, rows: Rows, texts: JoinedTexts, spelled: ParsedTexts) -> None:
         is_number = _become_numbers(spelled, rows)
         kinds = np.full(len(rows), Kind.NUMBER, np.uint8)
-        numbers = spelled.values.copy()
-        words = texts.select(~is_number)
-        kinds[~is_number], numbers[~is_number] = self._pack(words, len(rows))
+        numbers, words = spelled.values, np.flatnonzero(~is_number)
+        kinds[words], numbers[words] = self._pack(texts[words], len(rows))
         self.rows = self.rows if np.array_equal(self.rows, rows) else rows  # Full columns share their rows.
         self.columns[column] = Cells(self.rows, kinds, numbers)
         if is_number.any() and spelled.number_format != "General":
             top, bottom = rows[is_number][[0, -1]].tolist()
             self.formats.append((Area(top, column, bottom, column), spelled.number_format))
 
-    def _pack(self, words: list[str], filled: int) -> tuple[Indexes, Floats]:
+    def _pack(self, words: JoinedTexts, filled: int) -> tuple[Indexes, Floats]:
         """The kinds and numbers of cells that hold text, errors or, in a column of them, TRUE and FALSE."""
-        count, texts = len(words), self.texts
-        numbers = np.fromiter((texts.setdefault(word, len(texts)) for word in words), np.float64, count)
-        is_error = np.fromiter(map(bool, map(_ERROR.fullmatch, words)), bool, count)
-        kinds = np.where(is_error, Kind.ERROR, Kind.TEXT)
-        truths = np.fromiter(map(_BOOLEANS.get, words, repeat(-1)), np.float64, count)
+        numbers = np.fromiter(map(self.texts.__getitem__, words), np.float64, len(words))
+        kinds, truths = np.full(len(words), Kind.TEXT), np.full(len(words), -1.0)
+        initials = words.tabulate(1)[:, 0]
+        errors = np.flatnonzero(initials == ord("#"))
+        kinds[errors[list(map(bool, map(_ERROR.fullmatch, words[errors])))]] = Kind.ERROR
+        for word, truth in _BOOLEANS.items():
+            if word in self.texts:
+                truths[numbers == self.texts[word]] = truth
         if 2 * np.count_nonzero(truths >= 0) >= filled:
             kinds[truths >= 0], numbers[truths >= 0] = Kind.BOOLEAN, truths[truths >= 0]
         return kinds, numbers
@@ -213,7 +146,7 @@ def _become_numbers(spelled: ParsedTexts, rows: Rows) -> Mask:
         spelled.are(ParseStatus.DATE),
         spelled.are(ParseStatus.NUMBER) & np.isfinite(spelled.values),
     )
-    are_dates = dates.sum() > numbers.sum()
+    are_dates = np.count_nonzero(dates) > np.count_nonzero(numbers)
     clashes = spelled.are(ParseStatus.OTHER_UNIT, ParseStatus.OTHER_CURRENCY) | (
         numbers if are_dates else dates
     )

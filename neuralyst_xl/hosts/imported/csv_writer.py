@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice, repeat, zip_longest
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from neuralyst_xl.engine.arrays import Floats
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts.disk import Stamp, write_file
 from neuralyst_xl.hosts.imported.csv_encoding import is_unicode, shown_name
-from neuralyst_xl.hosts.imported.csv_text import CsvText, TypedRow
+from neuralyst_xl.hosts.imported.csv_fields import NO_LINE, Line
+from neuralyst_xl.hosts.imported.csv_text import CsvText, split_fields
 from neuralyst_xl.sheet.cells.book import Book
 from neuralyst_xl.sheet.cells.grid import Cells, ErrorValue, Grid, Kind, Value
 from neuralyst_xl.sheet.parsing.dates import SECONDS_A_DAY, to_datetimes
@@ -38,39 +40,40 @@ def save_as_csv(book: Book, sheet: str, path: Path, replacing: Stamp | None = No
         rows = cells.rows[cells.kinds == Kind.NUMBER]
         look = book.number_format(sheet, int(rows[len(rows) // 2]), column) if len(rows) else "General"
         spells[column] = make_formatter(cells, look, ".", book.dates_from_1904)
-    write_csv(
-        path, CsvText(path.name, "", ",", "", "\r\n", "ascii", False), iter([]), grid, spells, replacing
-    )
+    form = CsvText(path.name, b"", ",", "", "\r\n", "ascii", False)
+    write_csv(path, form, iter([]), {}, grid, spells, replacing)
 
 
 def write_csv(
     path: Path,
     form: CsvText,
-    rows: Iterator[list[str]],
+    lines: Iterator[Line],
+    emptied: Mapping[int, Sequence[int]],
     grid: Grid,
     spells: dict[int, Formatter],
     replacing: Stamp | None,
 ) -> None:
-    """Write `rows` with the grid's cells laid over them, in the form of a source file."""
+    """Write a source file's lines, less each row's `emptied` columns, with the grid's cells over them."""
     is_tabbed = path.suffix.lower() == ".tsv" or form.separator == " "  # Spaces cannot show an empty field.
     pieces = ["" if is_tabbed else form.separator_line]
     # Only with both characters in its line end does the writer quote both kinds of line break.
     sink = SimpleNamespace(write=lambda line: pieces.append(line[:-2] + form.line_end))
     writer = csv.writer(sink, delimiter="\t" if is_tabbed else form.separator, lineterminator="\r\n")
     keeps_separator = not is_tabbed or form.separator == "\t"
-    for row in _overlay_cells(rows, grid, spells):
-        if not (
-            keeps_separator
-            and isinstance(row, TypedRow)
-            and row.fields
-            and row[: len(row.fields)] == row.fields
-        ):
-            writer.writerow(row)
-        elif added := row[len(row.fields) :]:
-            pieces.append(row.line)
-            writer.writerow(["", *added])
+    for number, ((line, width, is_open), row) in enumerate(_lay_out_rows(lines, grid, spells), 1):
+        is_kept = width > 0 and keeps_separator and not is_open
+        if width and (not is_kept or number in emptied or any(row[:width])):
+            typed, gone = next(split_fields([line], form.separator)), emptied.get(number, ())
+            old = ["" if column in gone else field for column, field in enumerate(typed, 1)]
+            row = [new or field for new, field in zip_longest(row, old, fillvalue="")]
+            is_kept = is_kept and row[:width] == typed
+        if not is_kept:
+            writer.writerow(row if width or any(row) else ())
+        elif len(row) > width:
+            pieces.append(line)
+            writer.writerow(("", *row[width:]))
         else:
-            pieces.append(row.line + form.line_end)
+            pieces.append(line + form.line_end)
     write_file(path, _encode("".join(pieces), form), replacing)
 
 
@@ -107,39 +110,40 @@ def make_formatter(cells: Cells, number_format: str, decimal_mark: str, from_190
     ]
 
 
-def _overlay_cells(
-    rows: Iterator[list[str]], grid: Grid, spells: dict[int, Formatter]
-) -> Iterator[list[str]]:
-    """Filled rows are padded alike, but not out to a stray far cell."""
+def _lay_out_rows(
+    lines: Iterator[Line], grid: Grid, spells: dict[int, Formatter]
+) -> Iterator[tuple[Line, Sequence[str]]]:
+    """Each line, with the grid's fields for it. Rows are padded alike, but not out to a stray far cell."""
     width = max(
         (column for column, cells in grid.columns.items() if len(cells) > 1 or column - 1 in grid.columns),
         default=0,
     )
     bottom = max((int(cells.rows[-1]) for cells in grid.columns.values()), default=0)
     top = 1
-    while (block := list(islice(rows, _BLOCK))) or top <= bottom:
-        block += [[] for _ in range(min(_BLOCK, bottom + 1 - top) - len(block))]
-        for column, cells in grid.columns.items():
+    while (block := list(islice(lines, _BLOCK))) or top <= bottom:
+        block += [NO_LINE] * (min(_BLOCK, bottom + 1 - top) - len(block))
+        columns, strays = [[""] * len(block)] * width, []
+        for column, cells in sorted(grid.columns.items()):
             cells = cells.between(top, top + len(block) - 1)
-            for at, field in zip(
-                (cells.rows - top).tolist(), _fields(grid, cells, spells[column]), strict=True
-            ):
-                row = block[at]
-                row += [""] * (column - len(row))
-                row[column - 1] = field
-        for row in block:
-            if row:
-                row += [""] * (width - len(row))
-            yield row
+            fields = np.full(len(block), "", object)
+            fields[cells.rows - top] = _fields(grid, cells, spells[column])
+            if column <= width:
+                columns[column - 1] = fields.tolist()
+            else:
+                strays += [(at, column, fields[at]) for at in (cells.rows - top).tolist()]
+        rows = list(zip(*columns, strict=True)) or [()] * len(block)
+        for at, column, field in strays:
+            rows[at] += (*repeat("", column - 1 - len(rows[at])), field)
+        yield from zip(block, rows, strict=True)
         top += len(block)
 
 
-def _fields(grid: Grid, cells: Cells, spell: Formatter) -> list[str]:
+def _fields(grid: Grid, cells: Cells, spell: Formatter) -> NDArray[np.object_]:
     fields = np.empty(len(cells), object)
     is_number = cells.kinds == Kind.NUMBER
     fields[is_number] = spell(cells.numbers[is_number])
     fields[~is_number] = [_field(value) for value in grid.values(cells[~is_number])]
-    return fields.tolist()
+    return fields
 
 
 def _field(value: Value) -> str:

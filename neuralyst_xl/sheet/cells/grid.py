@@ -62,12 +62,23 @@ class Cells:
         """One cell for each of `rows`, EMPTY where nothing is stored."""
         if not len(self):
             return Cells(rows, np.zeros(len(rows), np.uint8), np.zeros(len(rows)))
+        if len(rows) > 1 and rows[-1] - rows[0] == len(rows) - 1 and (rows[1:] > rows[:-1]).all():
+            return self._fill_gaps(rows)
         if self.rows[-1] - self.rows[0] == len(self) - 1:  # With no gaps, there is no need to search.
             nearest = np.subtract(rows, self.rows[0], dtype=np.intp).clip(0, len(self) - 1)
         else:
             nearest = np.minimum(np.searchsorted(self.rows, rows), len(self) - 1)
         stored = self.rows[nearest] == rows
         return Cells(rows, self.kinds[nearest] * stored, np.where(stored, self.numbers[nearest], 0.0))
+
+    def _fill_gaps(self, run: Rows) -> Cells:
+        stored = self.between(int(run[0]), int(run[-1]))
+        if len(stored) == len(run):
+            return replace(stored, rows=run)
+        cells = Cells(run, np.zeros(len(run), np.uint8), np.zeros(len(run)))
+        places = np.subtract(stored.rows, run[0], dtype=np.intp)
+        cells.kinds[places], cells.numbers[places] = stored.kinds, stored.numbers
+        return cells
 
 
 NO_CELLS = Cells(np.zeros(0, np.int32), np.zeros(0, np.uint8), np.zeros(0))
@@ -103,6 +114,9 @@ class Grid:
             self._value(kind, number)
             for kind, number in zip(cells.kinds.tolist(), cells.numbers.tolist(), strict=True)
         ]
+
+    def list_texts(self, indexes: NDArray[np.number]) -> list[str]:
+        return list(map(self.texts.__getitem__, indexes.astype(np.intp).tolist()))
 
     def block(self, area: Area) -> list[list[Value]]:
         rows = np.arange(area.top, area.bottom + 1)

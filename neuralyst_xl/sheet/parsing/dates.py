@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from neuralyst_xl.engine.arrays import Floats, Mask
 from neuralyst_xl.sheet.parsing.text_patterns import DateShape
 
-Letters = NDArray[np.uint32]  # A row of character codes for each text of one shape.
+Digits = NDArray[np.uint8]  # A column for each text of one shape, and a row for each 9 in the shape.
 _Field = NDArray[np.int64]
 
 DAY_ZERO = np.datetime64("1899-12-30")
@@ -17,21 +17,29 @@ FIRST_OF_MARCH_1900 = 61  # Excel counts a 29 February 1900, so earlier serials 
 SECONDS_A_DAY = 86_400
 
 
-def read_field(letters: Letters, shape: DateShape, name: str, absent: int = 0) -> _Field:
+def read_whole(digits: Digits) -> _Field:
+    """The number that each column spells."""
+    whole = digits[0].astype(np.int32 if len(digits) <= 9 else np.int64)
+    for digit in digits[1:]:
+        whole *= 10
+        whole += digit
+    return whole.astype(np.int64, copy=False)
+
+
+def read_field(digits: Digits, shape: DateShape, name: str, absent: int = 0) -> _Field:
     if name not in shape.fields:
-        return np.full(len(letters), absent)
-    digits = letters[:, shape.fields[name]][:, :9].astype(np.int64) - ord("0")
-    return digits @ 10 ** np.arange(digits.shape[1])[::-1]
+        return np.full(digits.shape[1], absent)
+    return read_whole(digits[shape.fields[name]][:9])
 
 
-def parse_serials(letters: Letters, shape: DateShape, *, day_first: bool, from_1904: bool) -> Floats:
+def parse_serials(digits: Digits, shape: DateShape, *, day_first: bool, from_1904: bool) -> Floats:
     """NaN where there is no such day or time. A time with a zone is taken to UTC."""
-    time = _time_of_day(letters, shape)
+    time = _time_of_day(digits, shape)
     if "year" not in shape.fields:
         return time
     names = ("day", "month") if "first" not in shape.fields else ("first", "other")[:: 1 if day_first else -1]
-    day, month = read_field(letters, shape, names[0], 1), read_field(letters, shape, names[1], shape.month)
-    year = read_field(letters, shape, "year")
+    day, month = read_field(digits, shape, names[0], 1), read_field(digits, shape, names[1], shape.month)
+    year = read_field(digits, shape, "year")
     if shape.fields["year"].stop - shape.fields["year"].start == 2:
         year += np.where(year < 30, 2000, 1900)  # As Excel reads them.
     years = (1000, 9999) if names[0] in shape.fields else (1900, 2100)  # 4711-03 is a part number.
@@ -74,14 +82,14 @@ def to_datetimes(numbers: Floats, from_1904: bool) -> NDArray[np.datetime64]:
     return DAY_ZERO + np.rint(days * SECONDS_A_DAY * 1000).astype("timedelta64[ms]")
 
 
-def _time_of_day(letters: Letters, shape: DateShape) -> Floats:
-    hour, minute, second = (read_field(letters, shape, name) for name in ("hour", "minute", "second"))
+def _time_of_day(digits: Digits, shape: DateShape) -> Floats:
+    hour, minute, second = (read_field(digits, shape, name) for name in ("hour", "minute", "second"))
     last_hour = 12 if shape.half else 24 if "year" in shape.fields else 999
     exists = (hour <= last_hour) & (minute < 60) & (second <= 60)
     if shape.half:
         hour = hour % 12 + 12 * (shape.half == "p")
-    zone = read_field(letters, shape, "zone_hour") * 60 + read_field(letters, shape, "zone_minute")
+    zone = read_field(digits, shape, "zone_hour") * 60 + read_field(digits, shape, "zone_minute")
     seconds = (hour * 60.0 + minute - shape.zone_sign * zone) * 60 + second
     if span := shape.fields.get("fraction"):
-        seconds += read_field(letters, shape, "fraction") / 10 ** min(span.stop - span.start, 9)
+        seconds += read_field(digits, shape, "fraction") / 10 ** min(span.stop - span.start, 9)
     return np.where(exists, seconds / SECONDS_A_DAY, np.nan)

@@ -3,62 +3,80 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import compress
+from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from neuralyst_xl.engine.arrays import Indexes, Mask
+from neuralyst_xl.engine.arrays import Indexes
 
-_WIDEST = 32
-_FEW = 100
+Codes = NDArray[np.uint8]
+
+_BLOCK = 16_384
+_SHORT = 64  # Longer texts are quicker to decode one by one.
 
 
+@dataclass(frozen=True, eq=False)
 class JoinedTexts(Sequence[str]):
-    def __init__(self, content: bytes) -> None:
-        """Each text is in UTF-8, and ends with a NUL."""
-        self._content = content
+    """Each text is a span of `content`, which is in UTF-8 and has no NUL inside a span."""
+
+    content: bytes
+    starts: Indexes
+    ends: Indexes
 
     @staticmethod
     def of(texts: Sequence[str]) -> JoinedTexts:
-        """A text that holds a NUL counts as two."""
-        return JoinedTexts("\0".join([*texts, ""]).encode(errors="surrogatepass"))
-
-    @cached_property
-    def _starts(self) -> Indexes:
-        """With the end of the last."""
-        return np.append(0, np.flatnonzero(np.frombuffer(self._content, np.uint8) == 0) + 1)
+        """Any NUL in a text is dropped."""
+        if isinstance(texts, JoinedTexts):
+            return texts
+        content = ("\0".join(texts) + "\0" if texts else "").encode(errors="surrogatepass")
+        ends = np.flatnonzero(np.frombuffer(content, np.uint8) == 0)
+        if len(ends) > len(texts):
+            return JoinedTexts.of([text.replace("\0", "") for text in texts])
+        return JoinedTexts(content, np.append(0, ends + 1)[:-1], ends)
 
     def __len__(self) -> int:
-        return len(self._starts) - 1
+        return len(self.starts)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._content.decode(errors="surrogatepass").split("\0")[:-1])
+        return chain.from_iterable(self[at : at + _BLOCK]._decode() for at in range(0, len(self), _BLOCK))
 
     def __getitem__(self, which: Any) -> Any:
-        """A slice has no step."""
-        places = range(len(self))[which]
-        if isinstance(places, range):
-            return JoinedTexts(self._content[self._starts[places.start] : self._starts[places.stop]])
-        return next(iter(self[places : places + 1]))
+        """One text; or for a slice, a mask or indexes, some of them."""
+        if isinstance(which, slice | np.ndarray):
+            return JoinedTexts(self.content, self.starts[which], self.ends[which])
+        return self.content[self.starts[which] : self.ends[which]].decode(errors="surrogatepass")
 
-    def select(self, chosen: Mask) -> list[str]:
-        if np.count_nonzero(chosen) < _FEW:
-            return [self[place] for place in np.flatnonzero(chosen).tolist()]
-        return list(compress(self, chosen.tolist()))
+    @property
+    def lengths(self) -> Indexes:
+        """In bytes."""
+        return self.ends - self.starts
 
-    def tabulate(self) -> NDArray[np.uint8] | None:
-        """A row of codes for each, padded to a multiple of 8. None unless all are short, trimmed ASCII."""
-        starts, lengths = self._starts[:-1], np.diff(self._starts) - 1
-        if not self._content.isascii() or not 0 < lengths.max(initial=0) <= _WIDEST:
-            return None
-        codes = np.frombuffer(self._content + bytes(_WIDEST), np.uint8)
-        outer = np.minimum(codes[starts], codes[starts + lengths - 1])
-        if ((outer <= ord(" ")) & (lengths > 0)).any():
-            return None
-        width = -(-int(lengths.max()) // 8) * 8
-        is_inside = np.tri(width + 1, width, -1, np.uint8)  # A row for each length.
-        return sliding_window_view(codes, width)[starts] * is_inside.take(lengths, axis=0)
+    def tabulate(self, width: int) -> Codes:
+        """A row for each text's first `width` bytes, padded with NULs."""
+        content, starts = self.content, self.starts
+        if starts.max(initial=0) + width > len(content):
+            first = starts.min(initial=len(content))
+            content, starts = content[first:] + bytes(width), starts - first
+        # As one item, a row is copied at once.
+        item = np.dtype(np.uint64 if width == 8 else f"V{width}")
+        table = np.ndarray(len(content) - width + 1, item, content, strides=(1,))[starts].view(np.uint8)
+        is_inside = np.tri(width + 1, width, -1, np.uint8).view(item)[:, 0]  # A row for each length.
+        table *= is_inside.take(self.lengths, mode="clip").view(np.uint8)
+        return table.reshape(-1, width)
+
+    def _decode(self) -> list[str]:
+        lengths = self.lengths
+        if (longest := int(lengths.max())) > _SHORT:
+            spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
+            return [self.content[start:end].decode("utf-8", "surrogatepass") for start, end in spans]
+        return decode_rows(self.tabulate(longest + 1))
+
+
+def decode_rows(table: Codes) -> list[str]:
+    """Each row ends with at least one NUL."""
+    is_kept = table != 0
+    is_kept[:, -1] = True
+    return table[is_kept].tobytes().decode(errors="surrogatepass").split("\0")[:-1]

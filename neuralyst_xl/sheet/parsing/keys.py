@@ -40,6 +40,13 @@ def symbol_text(value: Value) -> str:
     return " ".join(value.split())
 
 
+def tidy_texts(texts: list[str]) -> list[str]:
+    """The `symbol_text` of each. One look at them all shows that most need no change."""
+    joined = f" {' '.join(texts)} "
+    is_tidy = joined.isascii() and joined.isprintable() and "  " not in joined
+    return texts if is_tidy else list(map(symbol_text, texts))
+
+
 @lru_cache(maxsize=4096)
 def header_key(header: str) -> str:
     """The form in which headers are compared."""

@@ -6,14 +6,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import reduce
+from operator import or_
 
 import numpy as np
 from numpy.typing import NDArray
 
 from neuralyst_xl.engine.arrays import Floats, Indexes, Mask
 from neuralyst_xl.sheet.cells.conventions import NO_HINTS, ColumnHints, LocaleHints
-from neuralyst_xl.sheet.parsing.dates import Letters, parse_serials, read_field
-from neuralyst_xl.sheet.parsing.shape_groups import group_by_shape
+from neuralyst_xl.sheet.parsing.dates import Digits, parse_serials, read_field, read_whole
+from neuralyst_xl.sheet.parsing.joined_texts import JoinedTexts
+from neuralyst_xl.sheet.parsing.shape_groups import BLOCK, ShapeGroups
 from neuralyst_xl.sheet.parsing.text_patterns import (
     DateShape,
     NumberShape,
@@ -25,7 +28,6 @@ GAP_WORDS = frozenset(
     ["na", "n/a", "n.a.", "n.a", "nan", "-nan", "nat", "<na>", "null", "\\n", "?", "-", "--", "."]
 )
 EXACT_DIGITS = 15  # Excel keeps no more.
-_BLOCK = 16_384
 _NEAR = 10  # A reading this many times beyond the column's other numbers is not believed.
 _NO_NUMBERS = np.zeros(0)
 
@@ -57,7 +59,7 @@ class ParsedTexts:
     shapes: Sequence[tuple[NumberShape, Indexes]]  # Of its numbers, each with its indexes.
 
     def are(self, *statuses: ParseStatus) -> Mask:
-        return np.array([status in statuses for status in ParseStatus]).take(self.statuses)
+        return reduce(or_, (self.statuses == status.value for status in statuses))
 
 
 def parse_texts(
@@ -73,13 +75,13 @@ def parse_texts(
     With `any_unit`, the caller judges units and currencies, and each number keeps its value.
     """
     column = _Column(len(texts), from_1904)
-    for start in range(0, len(texts), _BLOCK):
-        column.take(start, texts[start : start + _BLOCK])
+    for start in range(0, len(texts), BLOCK):
+        column.take(start, JoinedTexts.of(texts[start : start + BLOCK]))
     if not any_unit:
         column.settle_units(len(numbers))
     was_in_doubt = bool(
-        (not column.marks and (column.statuses == ParseStatus.UNCLEAR_MARK).any())
-        or (not column.day_first and (column.statuses == ParseStatus.UNCLEAR_ORDER).any())
+        (not column.marks and column.are(ParseStatus.UNCLEAR_MARK).any())
+        or (not column.day_first and column.are(ParseStatus.UNCLEAR_ORDER).any())
     )
     column.settle_marks(numbers, hints)
     column.settle_percentages(numbers)
@@ -96,7 +98,7 @@ class _Column:
     def __init__(self, size: int, from_1904: bool) -> None:
         self.from_1904 = from_1904
         self.values = np.full(size, np.nan)
-        self.seconds = np.full(size, np.nan)  # With a decimal comma; or with the month first.
+        self.seconds = np.empty(size)  # With a decimal comma; or with the month first.
         self.statuses = np.zeros(size, np.uint8)
         self.marks: set[str] = set()
         self.day_first: set[bool] = set()
@@ -104,55 +106,61 @@ class _Column:
         self.date_fields: set[str] = set()
         self.unordered: dict[str, set[int]] = {"first": set(), "other": set(), "year": set()}
 
-    def take(self, start: int, texts: Sequence[str]) -> None:
-        groups = group_by_shape(texts)
+    def are(self, status: ParseStatus) -> Mask:
+        return self.statuses == status.value  # NumPy would widen every status to match the enum.
+
+    def take(self, start: int, texts: JoinedTexts) -> None:
+        groups = ShapeGroups(texts)
         parsed = parse_shapes(groups.counts)
         wordless = [s for s in groups.counts if not s or s.lower() in GAP_WORDS or is_accounting_zero(s)]
-        table = groups.tabulate(max(map(len, parsed), default=1))
-        for shape, indexes in groups.find([*parsed, *wordless]):
+        for shape, places, digits in groups.find([*parsed, *wordless]):
+            indexes, found = start + places, parsed.get(shape)
             if is_accounting_zero(shape):
-                self.values[start + indexes], self.statuses[start + indexes] = 0, ParseStatus.NUMBER
-            elif found := parsed.get(shape):
-                letters = table.take(indexes, axis=0)[:, : len(shape)]
-                if isinstance(found, NumberShape):
-                    self._take_numbers(start + indexes, letters, found)
-                else:
-                    self._take_dates(start + indexes, letters, found)
+                self.values[indexes], self.statuses[indexes] = 0, ParseStatus.NUMBER
+            elif isinstance(found, NumberShape):
+                self._take_numbers(indexes, digits, found)
+            elif found:
+                self._take_dates(indexes, digits, found)
             else:
-                self.statuses[start + indexes] = ParseStatus.GAP if shape else ParseStatus.BLANK
+                self.statuses[indexes] = ParseStatus.GAP if shape else ParseStatus.BLANK
 
-    def _take_numbers(self, indexes: Indexes, letters: Letters, shape: NumberShape) -> None:
+    def _take_numbers(self, indexes: Indexes, digits: Digits, shape: NumberShape) -> None:
         self.numbers.append((shape, indexes))
-        self.values[indexes] = _numbers(letters, shape, shape.marks[0])
-        self.statuses[indexes] = ParseStatus.MEASURE if shape.unit else ParseStatus.NUMBER
-        starts_with_zero = letters[:, shape.digits.start] == ord("0")
+        values, *others = _read_numbers(digits, shape)
+        status = ParseStatus.MEASURE if shape.unit else ParseStatus.NUMBER
+        starts_with_zero = (digits[0] == 0) & (shape.shape[shape.digits.start] == "9")
+        self.values[indexes] = values
+        self.statuses[indexes] = ParseStatus.UNCLEAR_MARK if others else status
         if set(shape.shape) == {"9"}:
             size = len(shape.shape)
             self.statuses[indexes[(starts_with_zero & (size > 1)) | (size > EXACT_DIGITS)]] = ParseStatus.CODE
         elif len(shape.marks) == 1:
             self.marks.add(shape.marks)
-        elif not shape.is_whole:
+        elif others:
             mark = "." if shape.decimals(".") else ","
             is_clear = starts_with_zero | bool(shape.shape[shape.exponent])  # Neither has thousands.
-            self.seconds[indexes] = _numbers(letters, shape, ",")
-            self.statuses[indexes[~is_clear]] = ParseStatus.UNCLEAR_MARK
+            self.seconds[indexes] = others[0]
             if is_clear.any():
                 self.marks.add(mark)
-                self.values[indexes[is_clear]] = _numbers(letters[is_clear], shape, mark)
+                clear = indexes[is_clear]
+                self.values[clear], self.statuses[clear] = (
+                    (values if mark == "." else others[0])[is_clear],
+                    status,
+                )
 
-    def _take_dates(self, indexes: Indexes, letters: Letters, shape: DateShape) -> None:
+    def _take_dates(self, indexes: Indexes, digits: Digits, shape: DateShape) -> None:
         self.date_fields.update(shape.fields)
-        found = parse_serials(letters, shape, day_first=True, from_1904=self.from_1904)
+        found = parse_serials(digits, shape, day_first=True, from_1904=self.from_1904)
         is_unclear = np.zeros(len(indexes), bool)
         if "first" in shape.fields:
-            swapped = parse_serials(letters, shape, day_first=False, from_1904=self.from_1904)
+            swapped = parse_serials(digits, shape, day_first=False, from_1904=self.from_1904)
             fits = {True: ~np.isnan(found), False: ~np.isnan(swapped)}
             self.day_first.update(order for order in fits if (fits[order] & ~fits[not order]).any())
             is_unclear = fits[True] & fits[False] & (found != swapped)
             found = np.where(fits[True], found, swapped)
             self.seconds[indexes] = swapped
             for name, seen in self.unordered.items():
-                seen.update(np.unique(read_field(letters, shape, name)).tolist())
+                seen.update(np.flatnonzero(np.bincount(read_field(digits, shape, name))).tolist())
         self.values[indexes] = found
         self.statuses[indexes] = np.where(np.isnan(found), ParseStatus.NO_SUCH_DATE, ParseStatus.DATE)
         self.statuses[indexes[is_unclear]] = ParseStatus.UNCLEAR_ORDER
@@ -172,12 +180,10 @@ class _Column:
                 self.values[indexes], self.statuses[indexes] = np.nan, ParseStatus.OTHER_CURRENCY
 
     def settle_marks(self, numbers: Floats, hints: ColumnHints) -> None:
-        unclear = np.flatnonzero(self.statuses == ParseStatus.UNCLEAR_MARK)
-        if not len(unclear):
+        unclear = self.are(ParseStatus.UNCLEAR_MARK)
+        if not unclear.any():
             return
-        readings = {".": self.values[unclear], ",": self.seconds[unclear]}
-        sure = (self.statuses == ParseStatus.NUMBER.value) | (self.statuses == ParseStatus.MEASURE.value)
-        known = np.abs(np.concatenate([numbers, self.values[sure]]))
+        readings = {".": self.values, ",": self.seconds}
         marks = self.marks or set(hints.around.marks)
         if hints.told.marks:
             marks = self.marks if len(self.marks) == 1 else set(hints.told.marks)
@@ -187,16 +193,25 @@ class _Column:
         elif hints.trained.marks:
             marks = set(hints.trained.marks)
         elif len(marks) != 1:
-            marks = {mark for mark, reading in readings.items() if _is_near(np.abs(reading), known)}
+            known = self._list_known_sizes(numbers)
+            marks = {mark for mark, reading in readings.items() if _is_near(np.abs(reading[unclear]), known)}
         elif (
-            not self.marks and not self._has_exponents() and _look_like_thousands(readings[min(marks)], known)
+            not self.marks
+            and not self._has_exponents()
+            and _look_like_thousands(readings[min(marks)][unclear], self._list_known_sizes(numbers))
         ):
             marks = set()
-        self.values[unclear] = readings[min(marks)] if len(marks) == 1 else np.nan
+        if marks != {"."}:
+            np.copyto(self.values, self.seconds if marks == {","} else np.nan, where=unclear)
         if len(marks) == 1:
+            np.putmask(self.statuses, unclear, ParseStatus.NUMBER.value)
             for shape, indexes in self.numbers:
-                settled = indexes[self.statuses.take(indexes) == ParseStatus.UNCLEAR_MARK.value]
-                self.statuses[settled] = ParseStatus.MEASURE if shape.unit else ParseStatus.NUMBER
+                if shape.unit:
+                    self.statuses[indexes[unclear[indexes]]] = ParseStatus.MEASURE
+
+    def _list_known_sizes(self, numbers: Floats) -> Floats:
+        sure = self.are(ParseStatus.NUMBER) | self.are(ParseStatus.MEASURE)
+        return np.abs(np.concatenate([numbers, self.values[sure]]))
 
     def _has_exponents(self) -> bool:
         return any(shape.shape[shape.exponent] for shape, _ in self.numbers)
@@ -205,16 +220,17 @@ class _Column:
         """`5%` may stand among fractions. Among 4, 7 and 12, one or the other is a hundred times off."""
         is_percent = np.zeros(len(self.values), bool)
         for shape, indexes in self.numbers:
-            is_percent[indexes] = shape.is_percent
-        is_plain = (self.statuses == ParseStatus.NUMBER) & ~is_percent
-        is_percent &= self.statuses == ParseStatus.NUMBER
+            if shape.is_percent:
+                is_percent[indexes] = True
+        is_plain = self.are(ParseStatus.NUMBER) & ~is_percent
+        is_percent &= self.are(ParseStatus.NUMBER)
         plain = np.abs(np.concatenate([numbers, self.values[is_plain]])) if is_percent.any() else _NO_NUMBERS
         if len(plain) and np.median(plain) > max(1, _NEAR * np.abs(self.values[is_percent]).max()):
             fewer = is_plain if is_percent.sum() > len(plain) and not len(numbers) else is_percent
             self.values[fewer], self.statuses[fewer] = np.nan, ParseStatus.OTHER_UNIT
 
     def settle_order(self, hints: ColumnHints) -> None:
-        unclear = self.statuses == ParseStatus.UNCLEAR_ORDER
+        unclear = self.are(ParseStatus.UNCLEAR_ORDER)
         orders = self.day_first or self._monthly_order() or set(hints.around.day_first)
         if hints.told.day_first:
             orders = self.day_first if len(self.day_first) == 1 else set(hints.told.day_first)
@@ -238,14 +254,16 @@ class _Column:
         return {first == {1}}
 
     def number_format(self) -> str:
-        if (self.statuses == ParseStatus.DATE).sum() > (self.statuses == ParseStatus.NUMBER).sum():
+        if np.count_nonzero(self.are(ParseStatus.DATE)) > np.count_nonzero(self.are(ParseStatus.NUMBER)):
             time = "hh:mm:ss" if "second" in self.date_fields else "hh:mm"
             if "fraction" in self.date_fields:
                 time += ".000"
             if "year" not in self.date_fields:
                 return time.replace("hh", "[h]")
             return f"yyyy-mm-dd {time}" if "hour" in self.date_fields else "yyyy-mm-dd"
-        shapes = [shape for shape, indexes in self.numbers if self.statuses[indexes[0]] == ParseStatus.NUMBER]
+        shapes = [
+            shape for shape, indexes in self.numbers if self.statuses[indexes[0]] == ParseStatus.NUMBER.value
+        ]
         decimals = max((shape.decimals(min(self.marks or shape.marks)) for shape in shapes), default=0)
         fraction = "." + "0" * min(decimals, 6) if decimals else ""
         if any(shape.is_percent for shape in shapes):
@@ -259,22 +277,28 @@ class _Column:
         return "General"
 
 
-def _numbers(letters: Letters, shape: NumberShape, mark: str) -> Floats:
-    digits = range(shape.digits.start, shape.digits.stop)
-    kept = [index for index in digits if shape.shape[index] in ("9", mark)]
-    figures = [index for index in kept if shape.shape[index] == "9"]
-    if len(figures) <= EXACT_DIGITS and not shape.shape[shape.exponent]:
+def _read_numbers(digits: Digits, shape: NumberShape) -> list[Floats]:
+    """A reading for each decimal mark that gives another."""
+    marks = shape.marks[0] if shape.is_whole else shape.marks
+    figures = shape.shape[shape.digits].count("9")  # A unit may have digits too.
+    if figures <= EXACT_DIGITS and not shape.shape[shape.exponent]:
         # Both sides of the division are exact, so it rounds just as parsing would.
-        whole = (letters[:, figures].astype(np.int64) - ord("0")) @ 10 ** np.arange(len(figures))[::-1]
-        values = whole / float(10 ** (shape.decimals(mark) + (2 if shape.is_percent else 0)))
-        return 0.0 - values if shape.is_negative else values
-    kept += range(shape.exponent.start, shape.exponent.stop)
-    plain = np.ascontiguousarray(letters[:, kept], np.uint8)
-    plain[plain == ord(",")] = ord(".")
-    texts = plain.view(f"S{len(kept)}").ravel()
+        whole = read_whole(digits[:figures])
+        sizes = [
+            whole / float(10 ** (shape.decimals(mark) + (2 if shape.is_percent else 0))) for mark in marks
+        ]
+    else:
+        sizes = [_parse_floats(digits, shape, mark) / (100 if shape.is_percent else 1) for mark in marks]
+    return [0.0 - size for size in sizes] if shape.is_negative else sizes
+
+
+def _parse_floats(digits: Digits, shape: NumberShape, mark: str) -> Floats:
+    kept = "".join(letter for letter in shape.shape[shape.digits] if letter in ("9", mark)).replace(",", ".")
+    pattern = np.frombuffer((kept + shape.shape[shape.exponent]).encode(), np.uint8)
+    plain, places = np.tile(pattern, (digits.shape[1], 1)), np.flatnonzero(pattern == ord("9"))
+    plain[:, places] = digits[: len(places)].T + ord("0")
     with np.errstate(over="ignore"):
-        values = texts.astype(np.float64) / (100 if shape.is_percent else 1)
-    return 0.0 - values if shape.is_negative else values
+        return plain.view(f"S{len(pattern)}").ravel().astype(np.float64)
 
 
 def unit_key(unit: str) -> str:

@@ -7,12 +7,11 @@ is parsed once, and its digits are then read for all its cells together.
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-_LONGEST = 60  # No longer text is a number or a date.
+LONGEST_SHAPE = 60  # No longer text is a number or a date.
 _MOST_SHAPES = 2000
 
 LOOK_ALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
@@ -20,7 +19,6 @@ LOOK_ALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.make
     "     -----'¥",
     "\0\u200b\u200e\u200f\ufeff",
 )
-_NINES = str.maketrans("012345678", "9" * 9)
 
 _CURRENCY = (
     r"(?:[A-Z]{1,2}\$|[$€£¥₹₩₽₺₪฿₫₴₦₱]|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
@@ -108,7 +106,8 @@ class NumberShape:
 
 @dataclass(frozen=True)
 class DateShape:
-    fields: Mapping[str, slice]  # `first` and `other` are a day and a month, in an order yet to be settled.
+    # Which of its digits each has. `first` and `other` are a day and a month, in an order yet to be settled.
+    fields: Mapping[str, slice]
     month: int  # Where it is named; else 0.
     half: str  # "a" or "p" on a 12-hour clock.
     zone_sign: int
@@ -121,14 +120,9 @@ def normalise_texts(texts: Sequence[str]) -> list[str]:
     return [text.strip() if text.isascii() else text.translate(LOOK_ALIKES).strip() for text in texts]
 
 
-def find_shapes(lines: Sequence[str]) -> list[str]:
-    shapes = "\0".join(lines).translate(_NINES).split("\0")
-    return shapes if len(shapes) == len(lines) else [line.translate(_NINES) for line in lines]
-
-
-def parse_shapes(counts: Counter[str]) -> dict[str, NumberShape | DateShape]:
+def parse_shapes(counts: Mapping[str, int]) -> dict[str, NumberShape | DateShape]:
     """The shapes that are numbers or dates. Ids have endless shapes, so only the commonest are tried."""
-    tried = sorted((shape for shape in counts if "9" in shape and len(shape) <= _LONGEST), key=len)
+    tried = sorted((shape for shape in counts if "9" in shape), key=len)
     tried.sort(key=counts.__getitem__, reverse=True)
     return {shape: parsed for shape in tried[:_MOST_SHAPES] if (parsed := _parse_shape(shape))}
 
@@ -177,5 +171,9 @@ def _date_shape(shape: str) -> DateShape | None:
     month = _MONTH_NUMBERS.get(parts.get("name", "").lower(), 0)
     if "name" in parts and not month:
         return None
-    fields = {name: slice(*found.span(name)) for name, text in parts.items() if text[0] == "9"}
+    fields = {
+        name: slice(*(shape.count("9", 0, end) for end in found.span(name)))
+        for name, text in parts.items()
+        if text[0] == "9"
+    }
     return DateShape(fields, month, parts.get("half", "")[:1].lower(), -1 if parts.get("side") == "-" else 1)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from neuralyst_xl.engine.arrays import Floats, Mask
+from neuralyst_xl.engine.arrays import Floats, Indexes, Mask
 from neuralyst_xl.engine.data import ColumnKind
 from neuralyst_xl.engine.encoding.columns import Column, match_key
 from neuralyst_xl.errors import NeuralystError
@@ -16,7 +16,8 @@ from neuralyst_xl.sheet.cells.address import cell_name
 from neuralyst_xl.sheet.cells.conventions import ColumnHints, LocaleHints
 from neuralyst_xl.sheet.cells.grid import Cells, ErrorValue, Grid, Kind, Rows, Uncalculated, Value
 from neuralyst_xl.sheet.parsing.dates import expand_compact_dates, to_datetimes
-from neuralyst_xl.sheet.parsing.keys import symbol_text
+from neuralyst_xl.sheet.parsing.joined_texts import JoinedTexts
+from neuralyst_xl.sheet.parsing.keys import symbol_text, tidy_texts
 from neuralyst_xl.sheet.parsing.parse import EXACT_DIGITS, ParsedTexts, ParseStatus, parse_texts
 
 LARGEST = 1e100
@@ -85,7 +86,7 @@ def read_numbers(
     is_text = cells.kinds == Kind.TEXT
     parsed = _parse_text_cells(grid, cells, dates_from_1904, any_unit)
     values = np.where(cells.kinds == Kind.NUMBER, cells.numbers, np.nan)
-    bad = np.isin(cells.kinds, [Kind.ERROR, Kind.UNCALCULATED])
+    bad = _are_valueless(cells)
     is_boolean = cells.kinds == Kind.BOOLEAN
     if is_boolean.any() and _mostly_numbers(cells, parsed):
         bad |= is_boolean
@@ -117,12 +118,13 @@ def read_numbers(
 def read_symbols(grid: Grid, sheet: str, column: int, rows: Rows) -> ParsedColumn:
     cells = grid.column(column).at(rows)
     values = np.full(len(cells), "", object)
-    for kind in (Kind.NUMBER, Kind.TEXT, Kind.BOOLEAN):
+    for kind in (Kind.NUMBER, Kind.BOOLEAN):
         indexes = np.flatnonzero(cells.kinds == kind)
         _, firsts, codes = np.unique(cells.numbers[indexes], return_index=True, return_inverse=True)
-        symbols = [symbol_text(value) for value in grid.values(cells[indexes[firsts]])]
-        values[indexes] = np.array(_without_full_stops(symbols), object)[codes]
-    _read_numeric_symbols(grid, cells, values)
+        values[indexes] = np.array(list(map(symbol_text, grid.values(cells[indexes[firsts]]))), object)[codes]
+    texts, codes = _list_distinct_texts(grid, cells)
+    values[cells.kinds == Kind.TEXT] = np.array(_without_full_stops(tidy_texts(texts)), object)[codes]
+    _read_numeric_symbols(cells, _parse_texts(grid, cells, texts, codes), values)
     return ParsedColumn(ColumnKind.SYMBOL, values, *_find_valueless(grid, sheet, column, cells, rows))
 
 
@@ -134,6 +136,10 @@ def read_text(grid: Grid, sheet: str, column: int, rows: Rows) -> ParsedColumn:
     return ParsedColumn(ColumnKind.TEXT, values, *_find_valueless(grid, sheet, column, cells, rows))
 
 
+def _are_valueless(cells: Cells) -> Mask:
+    return (cells.kinds == Kind.ERROR) | (cells.kinds == Kind.UNCALCULATED)
+
+
 def _find_valueless(
     grid: Grid, sheet: str, column: int, cells: Cells, rows: Rows
 ) -> tuple[Mask, Callable[[int], NeuralystError]]:
@@ -143,7 +149,7 @@ def _find_valueless(
         assert mistake, "only a bad cell has an error"
         return mistake.at(sheet, cell_name(row, column))
 
-    return np.isin(cells.kinds, [Kind.ERROR, Kind.UNCALCULATED]), error
+    return _are_valueless(cells), error
 
 
 def as_dates(cells: ParsedColumn, sheet: str, column: int, rows: Rows, from_1904: bool) -> ParsedColumn:
@@ -211,20 +217,40 @@ def _as_number(text: str) -> str:
 
 def _without_full_stops(symbols: list[str]) -> list[str]:
     """`Yes.` is `Yes`, in a column that has both."""
+    if ".\n" not in "\n".join(symbols) + "\n":
+        return symbols
     known = set(map(str.casefold, symbols))
     return [
         s[:-1] if s[-1:] == "." and s[-2:-1].isalpha() and s[:-1].casefold() in known else s for s in symbols
     ]
 
 
+def _list_distinct_texts(grid: Grid, cells: Cells) -> tuple[list[str], Indexes]:
+    """And each text cell's place among them."""
+    indexes = cells.numbers[cells.kinds == Kind.TEXT].astype(np.intp)
+    if len(indexes) < len(grid.texts) / 100:  # A few cells need no table of all the texts.
+        distinct, codes = np.unique(indexes, return_inverse=True)
+        return grid.list_texts(distinct), codes
+    is_used = np.bincount(indexes) > 0
+    return grid.list_texts(np.flatnonzero(is_used)), (np.cumsum(is_used) - 1)[indexes]
+
+
+def _parse_texts(
+    grid: Grid,
+    cells: Cells,
+    texts: list[str],
+    codes: Indexes,
+    from_1904: bool = False,
+    any_unit: bool = False,
+) -> ParsedTexts:
+    numbers = cells.numbers[cells.kinds == Kind.NUMBER] if texts else cells.numbers[:0]
+    return parse_texts(JoinedTexts.of(texts)[codes], numbers, grid.hints, from_1904, any_unit=any_unit)
+
+
 def _parse_text_cells(
     grid: Grid, cells: Cells, from_1904: bool = False, any_unit: bool = False
 ) -> ParsedTexts:
-    indexes = cells.numbers[cells.kinds == Kind.TEXT].astype(np.int64)
-    texts = list(map(grid.texts.__getitem__, indexes.tolist()))
-    return parse_texts(
-        texts, cells.numbers[cells.kinds == Kind.NUMBER], grid.hints, from_1904, any_unit=any_unit
-    )
+    return _parse_texts(grid, cells, *_list_distinct_texts(grid, cells), from_1904, any_unit)
 
 
 def _mostly_numbers(cells: Cells, parsed: ParsedTexts) -> bool:
@@ -240,10 +266,9 @@ def _mostly_numbers(cells: Cells, parsed: ParsedTexts) -> bool:
     return bool(numbers > words + np.count_nonzero(cells.kinds == Kind.BOOLEAN))
 
 
-def _read_numeric_symbols(grid: Grid, cells: Cells, values: Column) -> None:
+def _read_numeric_symbols(cells: Cells, parsed: ParsedTexts, values: Column) -> None:
     """Make the text `1.0` the same symbol as the number 1 and, among numbers, make `NA` a gap."""
     indexes = np.flatnonzero(cells.kinds == Kind.TEXT)
-    parsed = _parse_text_cells(grid, cells)
     is_number = parsed.are(ParseStatus.NUMBER)
     if _mostly_numbers(cells, parsed) and not parsed.are(ParseStatus.WORD).any():
         values[indexes[parsed.are(*_GAPS)]] = ""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -12,13 +11,13 @@ from numpy.typing import NDArray
 from neuralyst_xl.engine.arrays import Indexes, Mask
 from neuralyst_xl.sheet.cells.address import LAST_ROW
 from neuralyst_xl.sheet.cells.grid import Cells, Grid, Kind
+from neuralyst_xl.sheet.parsing.joined_texts import JoinedTexts
 from neuralyst_xl.sheet.parsing.keys import symbol_text
 from neuralyst_xl.sheet.parsing.parse import GAP_WORDS
+from neuralyst_xl.sheet.parsing.shape_groups import BLOCK, ShapeGroups
 from neuralyst_xl.sheet.parsing.text_patterns import (
     NumberShape,
-    find_shapes,
     is_accounting_zero,
-    normalise_texts,
     parse_shapes,
 )
 from neuralyst_xl.sheet.tables.modes import FLAGS
@@ -26,7 +25,6 @@ from neuralyst_xl.sheet.tables.modes import FLAGS
 Marks = NDArray[np.uint8]
 
 _MEASURE = 255  # Such as "10 m": a number among its like, and a word, perhaps a header, among plain numbers.
-_BLOCK = 65_536
 _FREE_BYTES = 2**27
 _LONGEST_LABEL = 40
 _SUMS = (
@@ -113,21 +111,25 @@ def classify_cells(grid: Grid) -> CellTypes:
     is_used = np.zeros(LAST_ROW + 1, bool)
     marked = {}
     for column, cells in grid.columns.items():
-        marks = of_kind[cells.kinds]
-        is_text = cells.kinds == Kind.TEXT
+        marks = np.full(len(cells), CellType.NUMBER, np.uint8)
+        others = np.flatnonzero(cells.kinds != Kind.NUMBER.value)
+        marks[others] = of_kind.take(cells.kinds[others])
+        is_text = cells.kinds == Kind.TEXT.value
         marks[is_text] = of_text[cells.numbers[is_text].astype(np.intp)]
-        measures = marks == _MEASURE
-        is_usual = measures.sum() > max((marks == CellType.NUMBER).sum(), (marks == CellType.WORD).sum())
-        marks[measures] = CellType.NUMBER if is_usual else CellType.WORD
+        if (measures := marks == _MEASURE).any():
+            is_usual = measures.sum() > max((marks == CellType.NUMBER).sum(), (marks == CellType.WORD).sum())
+            marks[measures] = CellType.NUMBER if is_usual else CellType.WORD
         if marks.any():
             marked[column] = marks
             is_used[cells.rows[marks > 0]] = True
     rows = np.flatnonzero(is_used).astype(np.int32)
     columns = _choose_columns({column: len(marks) for column, marks in marked.items()}, len(rows))
     matrix = np.zeros((len(rows), len(columns)), np.uint8, order="F")
+    line_of_row = np.zeros(len(is_used), np.intp)
+    line_of_row[rows] = np.arange(len(rows))
     for index, column in enumerate(columns):
         filled = marked[column] > 0
-        matrix[np.searchsorted(rows, grid.columns[column].rows[filled]), index] = marked[column][filled]
+        matrix[:, index][line_of_row.take(grid.columns[column].rows[filled])] = marked[column][filled]
     return CellTypes(grid, rows, np.array(columns, np.int32), matrix)
 
 
@@ -150,18 +152,18 @@ def _choose_columns(sizes: dict[int, int], lines: int) -> list[int]:
 def _text_marks(grid: Grid) -> Marks:
     is_used = np.zeros(len(grid.texts), bool)
     for cells in grid.columns.values():
-        is_used[cells.numbers[cells.kinds == Kind.TEXT].astype(np.intp)] = True
+        is_used[cells.numbers[cells.kinds == Kind.TEXT.value].astype(np.intp)] = True
     used = np.flatnonzero(is_used)
     marks = np.zeros(len(grid.texts), np.uint8)
-    for start in range(0, len(used), _BLOCK):
-        indexes = used[start : start + _BLOCK]
-        shapes = find_shapes(normalise_texts([grid.texts[index] for index in indexes.tolist()]))
-        counts = Counter(shapes)
+    for start in range(0, len(used), BLOCK):
+        indexes = used[start : start + BLOCK]
+        groups = ShapeGroups(JoinedTexts.of(grid.list_texts(indexes)))
+        counts = groups.counts
         of_shape = {shape: _word_mark(shape.casefold()) for shape in counts}
         of_shape |= dict.fromkeys(filter(is_accounting_zero, counts), CellType.NUMBER)
         for shape, parsed in parse_shapes(counts).items():
             of_shape[shape] = _MEASURE if isinstance(parsed, NumberShape) and parsed.unit else CellType.NUMBER
-        marks[indexes] = list(map(of_shape.__getitem__, shapes))
+        marks[indexes] = groups.spread(of_shape)
     return marks
 
 

@@ -208,7 +208,7 @@ def test_any_bytes_give_tables_or_our_error(tmp_path_factory, content):
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("last", ["7,é,", '7,"a,b",8', "7, b,8", " 7,b,8", "7,b", "7,b,8\n9,c,1", ",,", ""])
 def test_a_long_file_is_read_to_its_last_line(opened, monkeypatch, end, last):
-    monkeypatch.setattr("neuralyst_xl.hosts.imported.csv_text._PLAIN_PIECE", 100)
+    monkeypatch.setattr("neuralyst_xl.hosts.imported.csv_fields._PIECE", 100)
     rows = [[row / 4, f"w{row}" if row % 3 else None, -row] for row in range(1, 600)]
     lines = ['"x, in m",word,y', *(f"{x},{word or ''},{y}" for x, word, y in rows), last, "9,z,9", ""]
     *above, closing = cells(opened(end.join(lines)))

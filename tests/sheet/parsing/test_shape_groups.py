@@ -1,10 +1,11 @@
-"""A long column is read as a table of bytes where it can be. Padding its texts rules that out."""
+"""A column is read as a table of bytes, whatever its texts' lengths and padding."""
 
 import random
 
 import numpy as np
 import pytest
 
+from neuralyst_xl.sheet.parsing import shape_groups
 from neuralyst_xl.sheet.parsing.joined_texts import JoinedTexts
 from neuralyst_xl.sheet.parsing.parse import parse_texts
 
@@ -27,7 +28,12 @@ def make_texts(seed):
 def test_padding_changes_no_reading(seed):
     texts = make_texts(seed)
     padded = parse_texts([f" {text}\t" for text in texts])
-    for form in (texts, JoinedTexts.of(texts), [*texts[:-1], f"{texts[-1]} "]):
+    for form in (
+        texts,
+        JoinedTexts.of(texts),
+        [*texts[:-1], f"{texts[-1]}\u00a0"],
+        [f"{t:70}" for t in texts],
+    ):
         found = parse_texts(form)
         np.testing.assert_array_equal(found.values, padded.values)
         np.testing.assert_array_equal(found.statuses, padded.statuses)
@@ -44,4 +50,19 @@ def test_joined_texts_are_the_list():
     joined = JoinedTexts.of(texts)
     assert (list(joined), list(joined[3:999]), joined[-1]) == (texts, texts[3:], "a b")
     for step in (2, 7):
-        assert joined.select(np.arange(250) % step == 0) == texts[::step]
+        assert list(joined[np.arange(250) % step == 0]) == texts[::step]
+    assert list(JoinedTexts.of([*texts, "é" * 99])) == [*texts, "é" * 99]
+
+
+@pytest.mark.parametrize(
+    "multiplier", [shape_groups._MULTIPLIER, np.uint64(0)], ids=["usual", "all hashes clash"]
+)
+def test_numbers_are_read_as_python_reads_them(monkeypatch, multiplier):
+    monkeypatch.setattr(shape_groups, "_MULTIPLIER", multiplier)
+    chance = random.Random(1)
+    forms = ["{:.0f}", "{:.2f}", "{:.9f}", "{!r}", "{:.3e}"]
+    count = shape_groups.BLOCK + 99 if multiplier else 999
+    texts = [
+        chance.choice(forms).format(chance.gauss(0, 1) * 10 ** chance.randrange(7)) for _ in range(count)
+    ]
+    assert parse_texts(texts).values.tolist() == list(map(float, texts))
