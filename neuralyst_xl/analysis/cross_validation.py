@@ -24,7 +24,7 @@ from neuralyst_xl.engine.training import STOPPED, Watcher, never_stop
 from neuralyst_xl.errors import NeuralystError
 
 FOLDS, MOST_FOLDS = 5, 100
-_FEWEST_ROWS, _SMALL_ROWS, _SMALL_GROUPS, MOST_ROWS_UNASKED = 30, 150, 200, 10_000
+FEWEST_ROWS, _SMALL_ROWS, _SMALL_GROUPS, MOST_ROWS_UNASKED = 30, 150, 200, 10_000
 _RARE_SHARE = 0.2
 _QUICK_EPOCHS = 40
 
@@ -43,7 +43,7 @@ def is_small(frame: Frame, structure: Structure | None = None) -> bool:
     """Whether one hold-out has too few rows, rare events or groups to judge by, and folds cost little."""
     is_known = frame.is_known
     count = int(is_known.sum())
-    if not _FEWEST_ROWS <= count <= MOST_ROWS_UNASKED:
+    if not FEWEST_ROWS <= count <= MOST_ROWS_UNASKED:
         return False
     groups = None if structure is None else structure.groups
     if count < _SMALL_ROWS or (groups is not None and len(np.unique(groups[is_known])) < _SMALL_GROUPS):

@@ -115,13 +115,13 @@ def examine(report_data: ReportData) -> Findings:
         shown = sources[:_CURVES] if len(comparisons) <= _TARGETS_WITH_CURVES else []
         curves = [compute_dependence(graph, report_data.modes[Mode.TRAIN], source, index) for source in shown]
         assessment = _assess(report_data, evidence, index, by_column[index])
-        if shown and assessment.judgement.grade.is_real:
-            learned[index] = sources
+        clear = [rank.name for rank in by_column[index] if rank.is_clear]
+        if shown and assessment.judgement.grade.is_real:  # An input that may be noise has no interaction.
+            learned[index] = [source for source in sources if model.inputs[source].name in clear]
         network, positive = assessment.network, assessment.positive
         has_chances = network.is_binary and network.prediction.probabilities is not None
         cut_offs = list_cut_offs(evidence.answered(index), positive) if has_chances else []
         segments = find_segments(report_data, evidence, index, assessment.judgement, positive)
-        clear = [rank.name for rank in by_column[index] if rank.is_clear]
         words = list(find_telling_words(report_data, comparison.target, clear))
         targets.append(
             TargetFindings(comparison, assessment, by_lag[index], curves, words, cut_offs, *segments)

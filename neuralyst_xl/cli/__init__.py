@@ -14,11 +14,12 @@ from neuralyst_xl.commands.registry import AMERICAN, commands
 from neuralyst_xl.errors import NeuralystError
 
 _OWN_MODULES = ("demo", "samples", "addin", "panel")
+_FIRST = ("demo", "fit", "forecast", "predict", "explain", "optimise", "formulas", "panel")
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*commands(), *_OWN_MODULES]
+        return list(dict.fromkeys([*_FIRST, *commands(), *_OWN_MODULES]))
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name in _OWN_MODULES:
@@ -48,6 +49,8 @@ def neuralyst() -> None:
     \b
     To see it work:      neuralyst demo
     On your own table:   neuralyst fit TABLE --target COLUMN
+    For a forecast:      neuralyst forecast TABLE --target COLUMN --steps 12
+    With buttons:        neuralyst panel TABLE
     For Excel's ribbon:  neuralyst addin install
     """
 

@@ -24,9 +24,11 @@ from neuralyst_xl.sheet.area.roles import (
 )
 from neuralyst_xl.sheet.cells.book import Book
 from neuralyst_xl.sheet.network.choosing import choose_table
+from neuralyst_xl.sheet.network.data_look import lay_out
 from neuralyst_xl.sheet.network.dataset import header_error
 from neuralyst_xl.sheet.network.network import SheetNetwork
 from neuralyst_xl.sheet.network.own_columns import own_columns, with_outputs
+from neuralyst_xl.sheet.network.scaling_rows import find_scaling_rows
 from neuralyst_xl.sheet.tables.modes import is_our_mode_header, read_modes
 from neuralyst_xl.sheet.tables.table import Table
 
@@ -125,6 +127,9 @@ def init(job: Job, at: str | None = None) -> Result:
     roles = list_roles(job.book, found.table, []).values()
     network = attach(job.book, found, [replace(r, role=IGNORE) if r.role == INPUT else r for r in roles], at)
     job.opened = network
+    if job.book.is_new:
+        scaling_rows = find_scaling_rows(network.table, read_modes(network.grid, network.table)[0])
+        job.book.apply(lay_out(job.book, network.table, scaling_rows))
     said = f'The working area is on "{network.area.sheet}". Next, add the Input and Target columns.'
     return Result([said], {"sheet": network.area.sheet}, found.table.sheet)
 

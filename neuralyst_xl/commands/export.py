@@ -11,10 +11,14 @@ from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.export.onnx_model import build_onnx_model
 from neuralyst_xl.export.provenance import describe_provenance
 from neuralyst_xl.hosts.disk import write_file
+from neuralyst_xl.hosts.open import blank_book, open_book, save_as
+from neuralyst_xl.sheet.cells.draft import Draft
 from neuralyst_xl.sheet.network.checks import checked_graph
 from neuralyst_xl.sheet.network.staleness import current_model
+from neuralyst_xl.views.calculator.calculator_sheet import write_calculator_alone
 
-_SUFFIX = ".onnx"
+_WORKBOOK, _ONNX = ".xlsx", ".onnx"
+_SHEET = "Calculator"
 
 
 @command(
@@ -22,24 +26,40 @@ _SUFFIX = ".onnx"
     Option(
         "output",
         Takes.FILE_TO_WRITE,
-        "The file to write.",
+        "The file to write: .xlsx for a Calculator, or .onnx for an ONNX model.",
         ("-o", "--out", "--output"),
         required=True,
-        suffixes=(_SUFFIX,),
+        suffixes=(_WORKBOOK, _ONNX),
     ),
     Button("Export", "Use", 30, "export", ask=("output",)),
     changes_book=False,
 )
 def export(job: Job, output: Path) -> Result:
-    """Save the network as an ONNX model, which takes the raw columns by name and gives the predictions."""
+    """Save the network without your rows: as a workbook that has only the Calculator, or as an ONNX model."""
     output = Path(output)
-    if output.suffix.lower() != _SUFFIX:  # A slip must not replace a workbook.
-        raise NeuralystError(f"{output} is not a name for an ONNX model.", f"End it with {_SUFFIX}.")
-    network = job.network()
+    _check_name(output)
+    network, replacing = job.network(), job.replaceable.get(output)
     model = current_model(network)
-    content = build_onnx_model(checked_graph(network, model), describe_provenance(model, network.area.sheet))
-    write_file(output, content, job.replaceable.get(output))
-    lines = [f"The model is in {output}."]
+    graph, source = checked_graph(network, model), describe_provenance(model, network.area.sheet)
+    if output.suffix.lower() == _ONNX:
+        write_file(output, build_onnx_model(graph, source), replacing)
+        lines = [f"The model is in {output}."]
+    else:
+        book = blank_book(_SHEET, job.book.dates_from_1904)
+        draft = Draft(book)
+        write_calculator_alone(draft, network, graph, source)
+        draft.commit()
+        save_as(book, _SHEET, output, replacing)
+        lines = [f"The Calculator is in {output}. It has none of your rows, and needs no add-in."]
     if not model.epochs:
         lines.append(UNTRAINED)
     return Result(lines, {"output": str(output)})
+
+
+def _check_name(output: Path) -> None:
+    """A slip must not replace a workbook."""
+    suffix, cure = output.suffix.lower(), f"Give a new name that ends in {_WORKBOOK} or {_ONNX}."
+    if suffix not in (_WORKBOOK, _ONNX):
+        raise NeuralystError(f"{output} is not a name for a Calculator or an ONNX model.", cure)
+    if suffix == _WORKBOOK and output.is_file() and open_book(output).sheets() != [_SHEET]:
+        raise NeuralystError(f"{output} holds more than a Calculator, so Export does not replace it.", cure)

@@ -3,9 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from neuralyst_xl.analysis.cross_validation import FOLDS, MOST_ROWS_UNASKED, is_small, is_split_unfairly
+from neuralyst_xl.analysis.cross_validation import (
+    FEWEST_ROWS,
+    FOLDS,
+    MOST_ROWS_UNASKED,
+    is_small,
+    is_split_unfairly,
+)
 from neuralyst_xl.commands.job import Job, Result
 from neuralyst_xl.commands.registry import SET_UP_DIALOG, Button, Option, Takes, command
 from neuralyst_xl.commands.report import REPORT, report_published
@@ -54,6 +61,10 @@ def fit(
         reset(job)
         job.dataset = None  # It was read by the notation that the old weights recorded.
     trained = train_and_publish(job, epochs, {}, skip=REPORT)
+    log = [line for line in trained.lines if line not in trained.verdict]  # The report's verdict knows more.
+    trained = replace(trained, lines=log, verdict=(), headlines=())
+    if options.get("test_share") == 0 and not options.get("validate_share") and job.dataset:
+        all_rows |= FEWEST_ROWS <= len(job.dataset.rows) <= MOST_ROWS_UNASKED
     scored = Result() if trained["stopped"] in (STOPPED, TIMED_OUT) else _cross_validate(job, all_rows)
     return with_account(job, prepared + trained + scored) + Result([""]) + report_published(job)
 

@@ -28,6 +28,8 @@ from neuralyst_xl.views.calculator.live_sheet import (
     write_live_rows,
 )
 
+_TO_SHARE = "To send it to someone without your rows, use Export (neuralyst export BOOK -o calculator.xlsx)."
+
 
 def _draw_calculator(network: SheetNetwork, model: Model, graph: InferenceGraph) -> str:
     sheet = CALCULATOR.claim(network)
@@ -84,7 +86,7 @@ def formulas(job: Job, rows: bool = False) -> Result:
     network = job.network()
     model = current_model(network)
     sheet = _draw_calculator(network, model, checked_graph(network, model))
-    lines = [f'The network is on the sheet "{sheet}", as formulas. Type in its yellow cells.']
+    lines = [f'The network is on the sheet "{sheet}", as formulas. Type in its yellow cells.', _TO_SHARE]
     if not model.epochs:
         lines.append(UNTRAINED)
     if not rows and not LIVE_ROWS.sheet_of(network):

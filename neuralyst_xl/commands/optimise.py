@@ -10,6 +10,7 @@ from neuralyst_xl.analysis.optimise import Answer, Goal, Problem, find_best
 from neuralyst_xl.commands.job import Job, Result
 from neuralyst_xl.commands.registry import BEST_SETTINGS_DIALOG, Button, Option, Takes, command
 from neuralyst_xl.commands.steps.requests import Request, follow_request, record_request
+from neuralyst_xl.commands.steps.summary import warn_of_no_skill
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.sheet.network.evaluation import Evaluation, evaluate
 from neuralyst_xl.sheet.network.goals import NetworkColumns, parse_problem
@@ -30,7 +31,9 @@ def _draw(network: SheetNetwork, evaluation: Evaluation, sheet: str, request: Re
     best = answers[0]
     if best.breached:
         raise _describe_breach(columns, best)
-    cautions = [_word_miss(columns, best, goal) for goal in problem.goals if _misses(columns, best, goal)]
+    cautions = warn_of_no_skill(evaluation)
+    cautions += [_word_miss(columns, best, goal) for goal in problem.goals if _misses(columns, best, goal)]
+    cautions += _warn_of_near_limits(columns, best, problem)
     cautions += [_UNUSUAL] if any(answer.is_unusual for answer in answers) else []
     asked = _word_problem(columns, problem)
     drawing = draw_best_settings(sheet, evaluation, asked, answers, cautions)
@@ -145,6 +148,25 @@ def _misses(columns: NetworkColumns, answer: Answer, goal: Goal) -> bool:
 def _word_miss(columns: NetworkColumns, answer: Answer, goal: Goal) -> str:
     aim, reached = (_word(columns, goal.name, v) for v in (goal.aim, _read(columns, answer, goal.name)))
     return f"The aim of {goal.name} {aim} is not reached. The nearest that was found is {reached}."
+
+
+def _warn_of_near_limits(columns: NetworkColumns, answer: Answer, problem: Problem) -> list[str]:
+    """The best answer often lies on a limit, where a real run is as likely to break it as not."""
+    predictions = dict(zip(columns.targets, answer.predictions, strict=True))
+    near = dict.fromkeys(
+        limit.text
+        for limit in problem.limits
+        if (each := predictions.get(limit.name))
+        and each.low is not None
+        and each.high is not None
+        and not limit.low <= each.low[0] <= each.high[0] <= limit.high
+    )
+    cure = "If that must not happen, ask for a tighter limit."
+    return (
+        [f"Answer 1 may break {join_quoted(list(near))}: its 90% interval goes beyond. {cure}"]
+        if near
+        else []
+    )
 
 
 def _describe_breach(columns: NetworkColumns, answer: Answer) -> NeuralystError:

@@ -27,6 +27,7 @@ from neuralyst_xl.sheet.cells.draft import Draft
 from neuralyst_xl.sheet.network.checks import check_order
 from neuralyst_xl.sheet.network.choosing import choose_table
 from neuralyst_xl.sheet.network.column_guesses import holds_dates
+from neuralyst_xl.sheet.network.data_look import lay_out
 from neuralyst_xl.sheet.network.dataset import Dataset, check_cells, header_error, read_column
 from neuralyst_xl.sheet.network.evaluation import evaluate, predict_rows
 from neuralyst_xl.sheet.network.other_columns import with_other_columns
@@ -103,6 +104,8 @@ def predict(
     evaluation = predict_rows(network, dataset, model)
     if explain:
         evaluation = replace(evaluation, trained_on=evaluate(network))
+    if other.is_new and Path(output).suffix.lower() != ".csv":
+        draft.apply(lay_out(draft, found.table, {}))
     beside = Result(write_predictions(draft, evaluation, with_reasons=explain))
     draft.commit()
     save_as(other, found.table.sheet, Path(output), job.replaceable.get(Path(output)))

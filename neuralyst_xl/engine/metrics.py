@@ -16,6 +16,7 @@ ACCURACY, BALANCED, AUC, LOG_LOSS = "Accuracy", "Balanced accuracy", "ROC AUC", 
 COST = "Cost"
 
 _MOST_SYMBOLS_WITH_ROC = 20
+_USEFUL_AUC = 0.6
 _WORST_RATIO = 1e150  # Its square is still a number.
 
 
@@ -133,6 +134,7 @@ class TargetScore:
     mae: float | None = None
     cost: float | None = None  # With a cut-off or class weights: the mean cost of a row's mistake.
     fixed_cost: float | None = None  # The same for the guess.
+    auc: float | None = None  # For two symbols with probabilities.
 
 
 @dataclass(frozen=True)
@@ -187,8 +189,8 @@ def score_with_guess(
 def beats(network: TargetScore, guess: TargetScore) -> bool:
     if network.cost is not None:
         return network.cost < (guess.cost or 0.0)
-    if network.accuracy is not None:
-        return network.accuracy > (guess.accuracy or 0.0)
+    if network.accuracy is not None:  # A rare event may be ranked well, and yet never be the answer.
+        return network.accuracy > (guess.accuracy or 0.0) or (network.auc or 0.0) > _USEFUL_AUC
     return (network.rmse or 0.0) < (guess.rmse or 0.0)
 
 
@@ -238,13 +240,14 @@ def _match_form(guess: Prediction, network: Prediction) -> Prediction:
 
 def _score_target(head: Head, prediction: Prediction, actual: Floats) -> TargetScore:
     target, costs = head.target, head.costs
-    scored = ScoredPredictions(target, actual, prediction, costs=costs)
+    scored = ScoredPredictions(target, actual, prediction, prediction.probabilities, costs)
     if not target.is_symbol:
         return TargetScore(target.name, r2=scored.r2, rmse=scored.rmse, mae=scored.mae)
+    auc = scored.auc if scored.is_binary else None
     if not costs:
-        return TargetScore(target.name, scored.accuracy)
+        return TargetScore(target.name, scored.accuracy, auc=auc)
     guess = ScoredPredictions(target, actual, predict_guess(target, len(actual), costs), costs=costs)
-    return TargetScore(target.name, scored.accuracy, cost=scored.loss, fixed_cost=guess.loss)
+    return TargetScore(target.name, scored.accuracy, cost=scored.loss, fixed_cost=guess.loss, auc=auc)
 
 
 def _root_mean_square(values: Floats) -> float:

@@ -62,10 +62,10 @@ def _open(path: Path, conventions: Conventions) -> StoredBook:
     raise NeuralystError(f"{path} is not a kind of file that Neuralyst reads.", f"It reads {known}.")
 
 
-def blank_book(sheet: str = "Sheet1") -> StoredBook:
+def blank_book(sheet: str = "Sheet1", dates_from_1904: bool = False) -> StoredBook:
     from neuralyst_xl.hosts.xlsx.book import FileBook
 
-    return FileBook.blank(sheet)
+    return FileBook.blank(sheet, dates_from_1904)
 
 
 def save_as(book: StoredBook, sheet: str, path: Path, replacing: Stamp | None = None) -> None:

@@ -106,8 +106,11 @@ class TrainingWindow(Window):
             last = result.history[-1]
             end = result.data.get("epochs", 0) if last.unit == "epoch" else 0
             self.history = [*result.history, replace(last, epoch=max(last.epoch, end))]
-        if self.history:
+        if result.history or (self.history and self.history[-1].unit != "step"):
             self._draw()
+        else:  # A backtest trains several networks in turn, so its curve was only a sign of life.
+            self.figures[0][0].master.destroy()
+            self.curves.destroy()
         self.finished = True
         self.status.configure(text="Stopped" if self.stopping else "Finished")
         self.bar.destroy()

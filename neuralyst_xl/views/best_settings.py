@@ -22,8 +22,8 @@ from neuralyst_xl.views.page import Page
 
 _NOTE = (
     "Each answer is a blend of TRAIN rows, and lies near one of them. Its outputs are predictions, and a "
-    "search favours those that are too hopeful, so try an answer before you rely on it. A limit holds for "
-    "the prediction, and not for its whole interval."
+    "search favours those that are too hopeful, so try an answer before you rely on it. Every input is "
+    "taken as something that you can set: one that is a measured result should be a target, or be ignored."
 )
 _MOST_CHANCES = 12
 

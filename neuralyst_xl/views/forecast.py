@@ -105,10 +105,9 @@ def draw_series(sheet: str, report: ForecastReport) -> list[Change]:
     ]
     errors = [Style(number_format=_error_format(backtest))] * len(methods)
     looks = (Style(), Style(number_format="#,##0"), *errors, Style(number_format="0%"), Style())
-    page.heights[page.row] = 32.0
     page.extras.append(Freeze(sheet, page.row, 1))
     page.add_table([*headers, "Inside the interval", "Worth a look"], rows, *looks)
-    page.widths = {1: 26, **dict.fromkeys(range(2, len(headers) + 2), 16), len(headers) + 2: 50}
+    page.widths = {1: 26, **dict.fromkeys(range(2, len(headers) + 2), 24), len(headers) + 2: 50}
     return page.list_changes()
 
 

@@ -16,6 +16,7 @@ def test_forecast_asks_once_and_update_forecast_asks_nothing(desktop, tmp_path):
         user.fill("Steps", "2")
         user.keys("Return")
         user.see("by the month")
+        assert "TRAIN error" not in user.texts()
         user.click("Close")
         user.window("Neuralyst")
         user.click("Update Forecast")

@@ -2,6 +2,7 @@ import shutil
 
 from neuralyst_xl.api.workbook import Workbook
 from tests.support.labelled_cells import rows_of, under
+from tests.support.workbooks import write_table
 
 
 def roles(user):
@@ -39,6 +40,17 @@ def test_the_dialog_guesses_and_what_the_user_changes_gives_the_cells_of_the_com
     Workbook(twin).setup(target="Size", symbol="Grade", test_share=0.1, validate_share=0.3)
     for sheet in ("Data", "Neuralyst"):
         assert rows_of(table, sheet) == rows_of(twin, sheet)
+
+
+def test_a_header_can_name_the_target_and_shift_selects_several(desktop, tmp_path):
+    rows = [["Churn", "Fee", "Calls"], *([["no", "yes"][n % 2], n * 1.5, n % 7] for n in range(40))]
+    with desktop.press(write_table(tmp_path / "t.xlsx", rows).path, "SetUpNetwork") as user:
+        user.see("40 rows")
+        assert [role for role, _ in roles(user).values()] == ["Target", "Input", "Input"]
+        user.keys("shift+Down", "t", "Return")
+        user.see("Target: Churn (symbols), Fee.")
+        user.keys("Return")
+        user.ends()
 
 
 def test_flags_are_replaced_only_after_a_yes(desktop, network):

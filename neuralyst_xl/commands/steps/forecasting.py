@@ -31,6 +31,7 @@ from neuralyst_xl.sheet.cells.draft import Draft
 from neuralyst_xl.sheet.cells.grid import Value
 from neuralyst_xl.sheet.network.accounting import IGNORED, NO_ROLE, account_of_table, with_symbols
 from neuralyst_xl.sheet.network.choosing import FoundTable
+from neuralyst_xl.sheet.network.data_look import lay_out
 from neuralyst_xl.sheet.network.forecast_table import ForecastTable, list_data_columns, read_forecast_table
 from neuralyst_xl.sheet.network.network import data_grid
 from neuralyst_xl.sheet.parsing.keys import symbol_text
@@ -75,6 +76,8 @@ def forecast_table(
         date_shift=read.date_shift,
     )
     read_as = describe_encoding(book.read(read.table.sheet)) + _account(job, found, read, request, use)
+    if book.is_new:
+        book.apply(lay_out(book, read.table, {}))
     owned = ForecastSheets(book, record, has_many_series=len(panel.values) > 1)
     sheets = owned.sheets
     book.apply(draw_forecast(sheets[REPORT], report, sheets[VALUES], sheets.get(SERIES, "")))

@@ -43,7 +43,8 @@ def forecast_by_lags(job: Job, steps: int) -> Result:
     placed = _place_rows(network, timeline, encoded.rows[lasts], rows, timeline.date_after(lasts, ahead))
     job.book.apply([*_add_rows(job, table, new), *placed])
     network.find_rows_again()
-    return publish(job, network)
+    where = f'The forecast is in rows {new.top:,} to {new.bottom:,} of "{table.sheet}".'
+    return publish(job, network) + Result([where])
 
 
 def _list_missing(encoded: EncodedRows, steps: int) -> tuple[Indexes, Indexes]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from neuralyst_xl.engine.data import Mode
 from neuralyst_xl.engine.encoding.guesses import CONSTANT, EMPTY
+from neuralyst_xl.engine.encoding.header_words import Header
 from neuralyst_xl.engine.settings import Settings
 from neuralyst_xl.sheet.area.blocks import COLUMNS, SETTINGS, as_text
 from neuralyst_xl.sheet.area.roles import IGNORE, INPUT, OUTPUT, TARGET, TEXT, ColumnRole, read_roles
@@ -82,7 +83,9 @@ def preview_setup(
     if not any(role.role == TARGET for role in roles.values()):
         guessed = guess_roles(book, table, roles, undecided, settings).roles
         usable = [column for column, role in guessed.items() if role.role == INPUT]
-        for column in ([c for c in usable if guessed[c].kind != TEXT] or usable)[-1:]:
+        plain = [column for column in usable if guessed[column].kind != TEXT]
+        named = [column for column in plain if Header.of(roles[column].header).names_outcome]
+        for column in (named or plain or usable)[-1:]:
             roles[column] = replace(roles[column], role=TARGET)
     final = guess_roles(book, table, roles, undecided, settings)
     columns = [

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+from neuralyst_xl.analysis.baselines import predict_earlier
 from neuralyst_xl.commands.job import Result
 from neuralyst_xl.commands.steps.lags import describe_lags
-from neuralyst_xl.engine.data import Mode
-from neuralyst_xl.engine.metrics import Score, TargetScore, beats
+from neuralyst_xl.engine.data import SCORED_MODES, Mode
+from neuralyst_xl.engine.metrics import Score, TargetScore, beats, predict_guess, score
 from neuralyst_xl.sheet.area.statistics import Scores
 from neuralyst_xl.sheet.network.evaluation import WITHHELD, Evaluation
 from neuralyst_xl.sheet.network.notes import (
@@ -23,12 +24,18 @@ from neuralyst_xl.sheet.network.notes import (
 from neuralyst_xl.wording import format_count, format_figure
 
 UNTRAINED = "The network has not been trained yet."
+_PREVIOUS = "repeating the previous value"
 
 
 def summarise(evaluation: Evaluation, scores: Scores) -> Result:
     modes, dataset, masks = evaluation.encoded.modes, evaluation.dataset, find_doubts(evaluation)
     data: dict[str, Any] = {mode.name.lower(): convert_to_data(pair) for mode, pair in scores.items()}
-    lines = [line for mode, pair in scores.items() if pair for line in describe_scores(mode.name, *pair)]
+    lines = [
+        line
+        for mode, pair in scores.items()
+        if pair
+        for line in describe_scores(mode.name, *pair, _score_previous(evaluation, mode))
+    ]
     if evaluation.withheld:
         data["test"] |= {
             "rows": int((modes == Mode.TEST).sum()),
@@ -37,7 +44,8 @@ def summarise(evaluation: Evaluation, scores: Scores) -> Result:
             "withheld": True,
         }
         lines.append(f"The TEST score is withheld: {WITHHELD}")
-    lines += _warn_of_no_skill(scores) if evaluation.model.epochs else [UNTRAINED]
+    warnings = tuple(warn_of_no_skill(evaluation, scores))
+    lines += warnings
     counts = {
         "predicted": (int((modes == Mode.PREDICT).sum()), "Predicted {}.", "row"),
         "unflagged": (dataset.unflagged, "Took {} with no flag as PREDICT.", "row"),
@@ -71,7 +79,8 @@ def summarise(evaluation: Evaluation, scores: Scores) -> Result:
     if said := [words.format(format_count(count, noun)) for count, words, noun in counts.values() if count]:
         lines.append(" ".join(said))
     data |= {key: count for key, (count, _, _) in counts.items()}
-    return describe_lags(evaluation.encoded.timeline) + Result(lines, data, dataset.table.sheet)
+    result = Result(lines, data, dataset.table.sheet, verdict=warnings, headlines=warnings)
+    return describe_lags(evaluation.encoded.timeline) + result
 
 
 def convert_to_data(pair: tuple[Score, Score] | None) -> dict[str, Any]:
@@ -80,26 +89,63 @@ def convert_to_data(pair: tuple[Score, Score] | None) -> dict[str, Any]:
     return asdict(pair[0]) | {"guess": asdict(pair[1])}
 
 
-def describe_scores(label: str, ours: Score, guess: Score) -> Iterator[str]:
-    for target, guessed in zip(ours.targets, guess.targets, strict=True):
-        yield f"{label}, {format_count(ours.rows, 'row')}: {target.name} {_describe_target(target, guessed)}"
+def describe_scores(label: str, ours: Score, guess: Score, previous: Score | None = None) -> Iterator[str]:
+    for target, (baseline, is_previous) in zip(ours.targets, _choose_baselines(guess, previous), strict=True):
+        said = _describe_target(target, baseline, is_previous)
+        yield f"{label}, {format_count(ours.rows, 'row')}: {target.name} {said}"
 
 
-def _describe_target(ours: TargetScore, guess: TargetScore) -> str:
+def warn_of_no_skill(evaluation: Evaluation, scores: Scores | None = None) -> list[str]:
+    """For the rows that had least to do with training, of those on which a baseline does as well."""
+    if not evaluation.model.epochs:
+        return [UNTRAINED]
+    for mode, pair in reversed((scores or {mode: evaluation.scores(mode) for mode in SCORED_MODES}).items()):
+        if not pair:
+            continue
+        failed: dict[str, list[str]] = {}
+        baselines = _choose_baselines(pair[1], _score_previous(evaluation, mode))
+        for ours, (baseline, is_previous) in zip(pair[0].targets, baselines, strict=True):
+            if not beats(ours, baseline):
+                failed.setdefault(f"{_PREVIOUS} of" if is_previous else "guessing", []).append(ours.name)
+        if failed:
+            return [
+                f"On {mode.name} rows the network does no better than {how} {', '.join(names)}."
+                for how, names in failed.items()
+            ]
+    return []
+
+
+def _score_previous(evaluation: Evaluation, mode: Mode) -> Score | None:
+    """A network with lags must beat the value before, since any series that wanders beats its own mean."""
+    if not evaluation.model.settings.lookback:
+        return None
+    encoded, rows = evaluation.encoded, evaluation.find_scorable(mode)
+    earlier = encoded.timeline.find_earlier(1)[rows]
+    repeated = [
+        predict_earlier(values, earlier, predict_guess(head.target, len(rows), head.costs))
+        for head, values in zip(evaluation.graph.heads, encoded.targets.T, strict=True)
+    ]
+    return score(evaluation.graph, repeated, encoded.targets[rows], tolerance=0)
+
+
+def _choose_baselines(guess: Score, previous: Score | None) -> list[tuple[TargetScore, bool]]:
+    """For each target, the harder one to beat, and whether that is the previous value."""
+    pairs = zip(guess.targets, (previous or guess).targets, strict=True)
+    return [
+        (before, True) if previous and beats(before, fixed) else (fixed, False) for fixed, before in pairs
+    ]
+
+
+def _describe_target(ours: TargetScore, baseline: TargetScore, is_previous: bool) -> str:
+    def name(guess: str) -> str:
+        return _PREVIOUS if is_previous else f"guessing the {guess}"
+
     if ours.cost is not None:
-        costs = f"{ours.cost:.3g} a row (guessing the cheapest fixed answer: {guess.cost:.3g})"
+        costs = f"{ours.cost:.3g} a row ({name('cheapest fixed answer')}: {baseline.cost:.3g})"
         return f"is right in {ours.accuracy:.1%}. Weighted as you asked, its mistakes cost {costs}."
     if ours.accuracy is not None:
-        return f"is right in {ours.accuracy:.1%} (guessing the commonest: {guess.accuracy:.1%})."
-    fit = "" if ours.r2 is None else f"; R² {ours.r2:.3f}"
-    error, guessed = format_figure(ours.rmse or 0), format_figure(guess.rmse or 0)
-    return f"has an RMS error of {error} (guessing the mean: {guessed}){fit}."
-
-
-def _warn_of_no_skill(scores: Scores) -> Iterator[str]:
-    for mode in reversed(list(scores)):
-        if pair := scores[mode]:
-            pairs = zip(pair[0].targets, pair[1].targets, strict=True)
-            if failed := [ours.name for ours, guess in pairs if not beats(ours, guess)]:
-                yield f"On {mode.name} rows the network does no better than guessing {', '.join(failed)}."
-                return
+        ranking = "" if ours.auc is None else f"; ROC AUC {ours.auc:.2f}"
+        return f"is right in {ours.accuracy:.1%} ({name('commonest')}: {baseline.accuracy:.1%}){ranking}."
+    fit = "" if ours.r2 is None or is_previous else f"; R² {ours.r2:.3f}"
+    error, theirs = format_figure(ours.rmse or 0), format_figure(baseline.rmse or 0)
+    return f"has an RMS error of {error} ({name('mean')}: {theirs}){fit}."

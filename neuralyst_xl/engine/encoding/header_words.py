@@ -29,6 +29,7 @@ _THINGS = _CLASSES | _words(
     "county country city department dept division team product item article model brand supplier vendor "
     "customer client account employee agent operator machine route channel campaign batch lot station"
 )
+_OUTCOMES = _words("target label class outcome response churn churned default defaulted fraud survived")
 _DOCUMENTS = _words("account acct invoice order ticket customer client employee member policy phone mobile")
 _PEOPLE = _words(
     "name names surname firstname lastname fullname customer client employee contact person patient student "
@@ -81,6 +82,11 @@ class Header:
     @property
     def names_class(self) -> bool:
         return self._ends_in(_CLASSES)
+
+    @property
+    def names_outcome(self) -> bool:
+        """The whole header, since `Ticket class` is as likely an input."""
+        return len(self.words) == 1 and self._ends_in(_OUTCOMES)
 
     @property
     def names_thing(self) -> bool:

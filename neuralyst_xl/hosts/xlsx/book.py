@@ -62,8 +62,8 @@ class FileBook:
         return book
 
     @staticmethod
-    def blank(sheet: str) -> FileBook:
-        workbook = WorkbookPart.blank(sheet)
+    def blank(sheet: str, dates_from_1904: bool = False) -> FileBook:
+        workbook = WorkbookPart.blank(sheet, dates_from_1904)
         Styles(workbook)
         return FileBook(Contents(workbook.copy(), {}))
 

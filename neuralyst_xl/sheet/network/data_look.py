@@ -36,7 +36,7 @@ def flag_drop_down(table: Table) -> Change:
 
 
 def lay_out(
-    book: Book, table: Table, scaling_rows: Mapping[Mode, int], dates: Collection[int]
+    book: Book, table: Table, scaling_rows: Mapping[Mode, int], dates: Collection[int] = ()
 ) -> list[Change]:
     sheet, grid = table.sheet, book.read(table.sheet)
     changes: list[Change] = [Freeze(sheet, table.header_row)] if table.header_row <= 10 else []

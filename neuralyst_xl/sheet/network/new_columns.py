@@ -42,6 +42,8 @@ def widen_table(table: Table, headers: dict[int, str]) -> Table:
 
 
 def column_width(header: str) -> float:
+    if header.endswith("reasons)"):
+        return 80
     return 44 if header.endswith("note)") else min(max(len(header) + 3, 11), 40)
 
 

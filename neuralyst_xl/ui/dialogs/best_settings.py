@@ -101,7 +101,8 @@ class BestSettingsDialog(Form):
             anchor="w"
         )
         advice = (
-            "Give at least one column a goal. Any column may also have limits, and an input may be fixed."
+            "Give at least one column a goal. Any column may also have limits, and an input may be fixed.\n"
+            "Inputs are taken as settings. If one is a measured result, Fit again with it as a target."
         )
         ttk.Label(self.body, text=advice, style="Hint.TLabel").pack(anchor="w", pady=(px(2), px(10)))
         canvas = tk.Canvas(self.body, highlightthickness=0, background=self["background"])

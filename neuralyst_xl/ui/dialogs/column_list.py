@@ -84,8 +84,18 @@ class ColumnList(ttk.Frame):
         tree.tag_configure("Ignore", foreground=screen.GREY)
         tree.bind("<<TreeviewSelect>>", lambda event: self._show_current())
         tree.bind("<Control-a>", lambda event: tree.selection_set(tree.get_children()))
+        tree.bind("<Shift-Up>", lambda event: self._extend_selection(tree.prev(tree.focus())))
+        tree.bind("<Shift-Down>", lambda event: self._extend_selection(tree.next(tree.focus())))
         add_scroll_bar(frame, tree)
         return tree
+
+    def _extend_selection(self, row: str) -> str:
+        """Tk's own list selects several rows only with the mouse."""
+        if row:
+            self.tree.selection_add(row)
+            self.tree.focus(row)
+            self.tree.see(row)
+        return "break"
 
     def _add_choices(self) -> None:
         row = ttk.Frame(self)

@@ -19,7 +19,11 @@ from neuralyst_xl.ui.screen import px
 _SPLITTING = (find_setting("Split"), find_setting("Group By"))
 _READING = (find_setting("Decimal Mark"), find_setting("Date Order"))
 _SHARES = {
-    "test_share": ("Test Share", "20%", "Rows held back to score the network honestly."),
+    "test_share": (
+        "Test Share",
+        "20%",
+        "Rows held back for scoring. With 0%, Fit cross-validates.",
+    ),
     "validate_share": ("Validate Share", "0%", "Rows that choose when training stops."),
 }
 
@@ -32,7 +36,7 @@ class SetUpDialog(Form):
             anchor="w"
         )
         where = f"{survey.rows:,} rows in {survey.sheet}!{survey.area}."
-        advice = "Select a column, or several together, to change its role or kind."
+        advice = "Select a column to change its role or kind. Shift selects several."
         ttk.Label(self.body, text=f"{where} {advice}", style="Hint.TLabel", wraplength=px(700)).pack(
             anchor="w", pady=(px(2), px(10))
         )

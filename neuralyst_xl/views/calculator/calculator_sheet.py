@@ -27,6 +27,7 @@ INPUTS_NAME, OUTPUTS_NAME = "Calculator_Inputs", "Calculator_Outputs"
 WARNING_ROW = 4
 _OUR_CELLS = ("Calculator_Blocks", "Calculator_Layers")  # The rest of the sheet is the user's.
 _HELP = "Type in the yellow cells. Training keeps them, and whatever you put right of these blocks."
+_HELP_ALONE = "Type in the yellow cells, and the prediction follows."
 _PLAIN_FORMATS = ("General", "@", "0", "#,##0")  # These would hide a prediction's decimals.
 _DATE_FORMATS = {DAYS: "yyyy-mm-dd", MOMENTS: "yyyy-mm-dd hh:mm"}
 
@@ -52,10 +53,18 @@ def plan_calculator(
     return calculator
 
 
-def write_calculator(book: Book, calculator: Calculator, source: str, earlier: str | None) -> None:
+def write_calculator_alone(book: Book, network: SheetNetwork, graph: InferenceGraph, source: str) -> None:
+    """Into a new workbook's one sheet. What was typed in the network's own Calculator stays behind."""
+    calculator = Calculator(book.sheets()[0], graph, {}, _read_formats(network, graph), book.dates_from_1904)
+    write_calculator(book, calculator, source, None, _HELP_ALONE)
+
+
+def write_calculator(
+    book: Book, calculator: Calculator, source: str, earlier: str | None, help_line: str = _HELP
+) -> None:
     """It takes over the names of the `earlier` Calculator, so that formulas which use them stay current."""
     page, sheet = calculator.page, calculator.page.sheet
-    page.add_title("Calculator", _HELP, source)
+    page.add_title("Calculator", help_line, source)
     starts = calculator.inputs.column(BLOCK_WIDTH)  # By these, a typed input is known.
     page.fill_down(starts, map(choose_starting_value, calculator.columns), styles.HIDDEN)
     changes: list[Change] = [Clear(sheet, area) for area in _find_old_areas(book, sheet)]

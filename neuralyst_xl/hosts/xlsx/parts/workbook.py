@@ -48,7 +48,7 @@ class WorkbookPart:
         self.schema = namespace(self.root)
 
     @staticmethod
-    def blank(sheet: str) -> WorkbookPart:
+    def blank(sheet: str, dates_from_1904: bool = False) -> WorkbookPart:
         parts = {
             CONTENT_TYPES: f'<Types xmlns="{_SCHEMAS}/package/2006/content-types"><Default Extension="rels" '
             'ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
@@ -57,10 +57,12 @@ class WorkbookPart:
         }
         package = Package(Part.pack(name, [xml.encode()]) for name, xml in parts.items())
         package.edit("_rels/.rels")
+        date_system = ' date1904="1"' if dates_from_1904 else ""
         xml = (
             f'<workbook xmlns="{_SCHEMAS}/spreadsheetml/2006/main" '
             f'xmlns:r="{_SCHEMAS}/officeDocument/2006/relationships">'
-            '<workbookPr/><bookViews><workbookView windowWidth="24000" windowHeight="14000" activeTab="0"/>'
+            f"<workbookPr{date_system}/><bookViews>"
+            '<workbookView windowWidth="24000" windowHeight="14000" activeTab="0"/>'
             '</bookViews><sheets/><calcPr calcId="191029"/></workbook>'
         )
         package.add("", "officeDocument", "xl/workbook.xml", "spreadsheetml.sheet.main+xml", xml)
