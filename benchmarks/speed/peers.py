@@ -13,6 +13,8 @@ X, y = pandas.get_dummies(table.iloc[:, :19]), table.y
 """
 _BOOSTING = """
 from sklearn.ensemble import HistGradientBoostingRegressor
+from threadpoolctl import threadpool_limits
+threadpool_limits(1)  # A second thread would add CPU time by waiting.
 model = HistGradientBoostingRegressor()
 """
 _WRITE = "table.assign(output=model.predict(X)).to_excel(sys.argv[2], index=False)\n"

@@ -10,7 +10,7 @@ from neuralyst_xl.hosts.xlsx import contents, sheet_patch
 from neuralyst_xl.hosts.xlsx.cache import CACHE_PART
 from neuralyst_xl.hosts.xlsx.parts.archive import Part
 from tests.support.packages import read_parts, write_parts
-from tests.support.reports import edit, made_up, trained
+from tests.support.reports import edit, made_up, set_up, trained
 
 TABLE_PART = "xl/worksheets/sheet1.xml"
 USES = {
@@ -91,6 +91,12 @@ def test_the_table_is_neither_read_nor_packed_again(book, monkeypatch):
         use(book)
     with pytest.raises(AssertionError):
         book.run()
+
+
+def test_a_table_that_is_just_imported_is_not_read_either(tmp_path, monkeypatch):
+    book = set_up(tmp_path, made_up(40))
+    monkeypatch.setattr("neuralyst_xl.sheet.network.network.find_table", None)
+    assert book.set(settings={"momentum": 0.5})["settings"]["momentum"] == "0.5"
 
 
 def test_each_use_says_and_saves_what_reading_the_table_would(book):

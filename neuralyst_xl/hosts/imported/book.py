@@ -20,10 +20,11 @@ from neuralyst_xl.hosts.imported.csv_writer import make_formatter, save_as_csv, 
 from neuralyst_xl.hosts.xlsx.book import FileBook
 from neuralyst_xl.hosts.xlsx.edits import Edits, Written
 from neuralyst_xl.sheet.cells.address import LAST_ROW, Area
-from neuralyst_xl.sheet.cells.book import FormatRun, Name, StoredBook
+from neuralyst_xl.sheet.cells.book import Cache, FormatRun, Name, StoredBook
 from neuralyst_xl.sheet.cells.changes import (
     Change,
     Format,
+    FormatLike,
     FreshSheet,
     InsertRows,
     Style,
@@ -76,6 +77,10 @@ class ImportedBook:
         self._inserted: list[InsertRows] = []
         self._batches: list[Sequence[Change]] = []
         self._built: StoredBook | None = None
+
+    @property
+    def cache(self) -> Cache:
+        return {}
 
     def sheets(self) -> list[str]:
         return self._workbook().sheets() if self._batches else list(self._sheets)
@@ -157,8 +162,10 @@ class ImportedBook:
             first, *others = self._sheets
             book = FileBook.blank(first)
             copies = (_copy(name, self._as_saved(name, sheet)) for name, sheet in self._sheets.items())
-            book.apply([*map(FreshSheet, others), *chain(*copies)])
-            for batch in self._batches:
+            copy, changes = [*map(FreshSheet, others), *chain(*copies)], list(chain(*self._batches[:1]))
+            # As one list, the sheet is written once. But FormatLike looks at the cells from before its list.
+            is_apart = any(isinstance(change, FormatLike) for change in changes)
+            for batch in (*([copy, changes] if is_apart else [copy + changes]), *self._batches[1:]):
                 book.apply(batch)
             self._built = book
         return self._built

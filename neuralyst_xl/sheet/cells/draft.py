@@ -64,7 +64,7 @@ class Draft:
 
     @property
     def cache(self) -> Cache | None:
-        cache = getattr(self._book, "cache", None)
+        cache = self._book.cache
         return cache and {where: text for where, text in cache.items() if not self.has_changed(where[0])}
 
     def sheets(self) -> list[str]:
