@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
+from functools import lru_cache
 from numbers import Real
 from typing import Any
 
@@ -136,8 +137,10 @@ def _read_numbers(
     told: LocaleHints = NO_LOCALE_HINTS,
 ) -> Column:
     """A number that disagrees with the `notation` is UNSEEN, and a warning says why."""
-    if values.dtype.kind in "biuf" and not (np.abs(values.astype(float)) > LARGEST).any():
-        return values.astype(float)
+    if values.dtype.kind in "biuf" or (values.dtype == object and set(map(type, values)) <= {float, int}):
+        numbers = values.astype(float)
+        if not ((numbers > LARGEST) | (numbers < -LARGEST)).any():
+            return numbers
     grid, rows = _as_grid(values, dates_from_1904)
     parsed = read_as_trained(NumberColumn(grid, "", 1, dates_from_1904).hinted(told), rows, name, notation)
     if len(bad := np.flatnonzero(parsed.bad)):
@@ -155,26 +158,33 @@ def _read_numbers(
 
 
 def _as_grid(values: Column, dates_from_1904: bool) -> tuple[Grid, Rows]:
-    items = values.astype("datetime64[us]") if values.dtype.kind == "M" else values
+    items = (_to_serials(values, dates_from_1904) if values.dtype.kind == "M" else values).tolist()
+    cells = [item if type(item) is str else _as_cell(item, dates_from_1904) for item in items]
     rows = np.arange(1, len(values) + 1)
-    return Grid().with_columns(
-        [(1, rows, [_as_cell(item, dates_from_1904) for item in items.tolist()])]
-    ), rows
+    return Grid().with_columns([(1, rows, cells)]), rows
 
 
 def _as_cell(item: Any, dates_from_1904: bool) -> Value:
     if isinstance(item, np.generic):
         item = (item.astype("datetime64[us]") if isinstance(item, np.datetime64) else item).item()
+    if isinstance(item, (str, bool)):
+        return item
     if item is None or type(item).__name__ in _PANDAS_GAPS:
         return None
-    if isinstance(item, str | bool):
-        return item
-    if isinstance(item, Real | Decimal):
-        return None if math.isnan(item) else float(item)
     if isinstance(item, datetime.date):
         if isinstance(item, datetime.datetime) and item.tzinfo:
             item = item.astimezone(datetime.UTC).replace(tzinfo=None)  # As text with a zone is read.
-        moment = np.datetime64(item, "us")
-        days = float((moment - DAY_ZERO) / np.timedelta64(1, "s")) / SECONDS_A_DAY
-        return days - (DAYS_TO_1904 if dates_from_1904 else days < FIRST_OF_MARCH_1900)
+        return _to_serial(item, dates_from_1904)
+    if isinstance(item, (float, int, Real, Decimal)):  # The first two are quick to test for.
+        return None if math.isnan(item) else float(item)
     return str(item)
+
+
+@lru_cache(maxsize=2**14)
+def _to_serial(moment: datetime.date, dates_from_1904: bool) -> float:
+    return float(_to_serials(np.datetime64(moment, "us"), dates_from_1904))
+
+
+def _to_serials(moments: Any, dates_from_1904: bool) -> Floats:
+    days = (moments.astype("datetime64[us]") - DAY_ZERO) / np.timedelta64(1, "s") / SECONDS_A_DAY
+    return days - (DAYS_TO_1904 if dates_from_1904 else days < FIRST_OF_MARCH_1900)

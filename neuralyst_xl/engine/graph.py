@@ -177,6 +177,10 @@ class InferenceGraph:
         return np.array([[encoding.fill] for encoding in self.inputs])
 
     def _compute(self, features: Sequence[Feature], inputs: Floats) -> Floats:
+        return np.ascontiguousarray(self._compute_columns(features, inputs).T)
+
+    def _compute_columns(self, features: Sequence[Feature], inputs: Floats) -> Floats:
+        """A row for each feature."""
         columns = np.ascontiguousarray(inputs.T)
         is_gap = ~np.isfinite(columns)
         filled = np.where(is_gap, self._fills, columns).clip(-LARGEST_INPUT, LARGEST_INPUT)
@@ -186,7 +190,7 @@ class InferenceGraph:
             filled, gaps, maths = filled[:, 0], gaps[:, 0], SCALAR
         for index, feature in enumerate(features):
             coded[index] = feature.compute(maths, filled[feature.source], gaps[feature.source])
-        return np.ascontiguousarray(coded.T)
+        return coded
 
     def compute_signals(self, inputs: Floats) -> list[Floats]:
         """The features, then each layer's outputs."""
@@ -207,8 +211,8 @@ class InferenceGraph:
         step, cached = max(64, _CELLS_AT_ONCE // widest), max(64, _CELLS_IN_CACHE // widest)
         last = np.empty((len(inputs), len(self.layers[-1].thresholds)))
         for start in range(0, len(inputs), step):
-            features = self.compute_features(inputs[start : start + step])
-            parts = (features[at : at + cached] for at in range(0, len(features), cached))
+            features = self._compute_columns(self.features, inputs[start : start + step]).T
+            parts = (features[at : at + cached].copy() for at in range(0, len(features), cached))
             last[start : start + step] = np.concatenate([self._pass_forward(part)[-1] for part in parts])
         last[(inputs == UNSEEN).any(axis=1)] = np.nan
         predictions = self.read_heads(last)
@@ -267,8 +271,9 @@ def _flag_unknown(source: int, encoding: ColumnEncoding) -> Feature:
 
 
 def _sum_weighted(signals: Floats, weights: Floats) -> Floats:
-    # Not BLAS, whose last digit depends on a row's neighbours: new rows must not shift old outputs.
-    return np.einsum("ij,kj->ik", signals, np.ascontiguousarray(weights))
+    # A product for each row, since a matrix product's last digit depends on a row's neighbours,
+    # and new rows must not shift old outputs.
+    return (np.ascontiguousarray(weights) @ np.ascontiguousarray(signals)[:, :, None])[:, :, 0]
 
 
 def _read_head(head: Head, y: Floats) -> Prediction:

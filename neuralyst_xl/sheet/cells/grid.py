@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
@@ -138,9 +140,9 @@ class Grid:
     def with_columns(self, written: Iterable[tuple[int, Rows, Sequence[Value]]]) -> Grid:
         """A copy with each (column, ascending rows, values) written over it. None empties a cell."""
         columns = dict(self.columns)
-        added: dict[str, int] = {}
+        added: dict[str, int] = defaultdict(itertools.count(len(self.texts)).__next__)
         for column, rows, values in written:
-            new = _pack(rows, values, added, len(self.texts))
+            new = _pack(rows, values, added)
             old = columns.pop(column, NO_CELLS)
             old, new = old[~np.isin(old.rows, rows)], new[new.kinds != Kind.EMPTY]
             merged = Cells(
@@ -181,21 +183,30 @@ class Grid:
         return None
 
 
-def _pack(rows: Rows, values: Sequence[Value], texts: dict[str, int], first_text: int) -> Cells:
-    if set(map(type, values)) == {float}:
+_KINDS: dict[type, Kind] = {
+    type(None): Kind.EMPTY,
+    str: Kind.TEXT,
+    bool: Kind.BOOLEAN,
+    ErrorValue: Kind.ERROR,
+    Uncalculated: Kind.UNCALCULATED,
+}
+
+
+def _pack(rows: Rows, values: Sequence[Value], texts: Mapping[str, int]) -> Cells:
+    """`texts` gives a new text the next index."""
+    of_type = {
+        each: next((kind for base, kind in _KINDS.items() if issubclass(each, base)), Kind.NUMBER)
+        for each in set(map(type, values))
+    }
+    if set(of_type.values()) == {Kind.NUMBER}:
         kinds = np.full(len(values), Kind.NUMBER, np.uint8)
         return Cells(np.asarray(rows, np.int32), kinds, np.fromiter(values, np.float64, len(values)))
-
-    def pack(value: Value) -> tuple[int, float]:
-        if value is None or value == "":
-            return Kind.EMPTY, 0.0
-        if isinstance(value, str):
-            return Kind.TEXT, texts.setdefault(value, first_text + len(texts))
-        if isinstance(value, ErrorValue):
-            return Kind.ERROR, texts.setdefault(value.text, first_text + len(texts))
-        if isinstance(value, Uncalculated):
-            return Kind.UNCALCULATED, 0.0
-        return Kind.BOOLEAN if isinstance(value, bool) else Kind.NUMBER, value
-
-    packed: NDArray[np.float64] = np.fromiter(map(pack, values), np.dtype((np.float64, 2)), len(values))
-    return Cells(np.asarray(rows, np.int32), packed[:, 0].astype(np.uint8), packed[:, 1])
+    kinds = np.frombuffer(bytearray(map(of_type.__getitem__, map(type, values))), np.uint8)
+    items, numbers = np.fromiter(values, object, len(values)), np.zeros(len(values))
+    is_text, is_error = kinds == Kind.TEXT, kinds == Kind.ERROR
+    kinds[is_text] = np.where(items[is_text] == "", Kind.EMPTY, Kind.TEXT)
+    items[is_error] = [error.text for error in items[is_error]]
+    has_text, has_number = is_error | (kinds == Kind.TEXT), (kinds == Kind.NUMBER) | (kinds == Kind.BOOLEAN)
+    numbers[has_text] = list(map(texts.__getitem__, items[has_text].tolist()))
+    numbers[has_number] = items[has_number]
+    return Cells(np.asarray(rows, np.int32), kinds, numbers)
