@@ -42,7 +42,7 @@ def map_in_parallel(
     if scheduler is not None:
         with _cluster(scheduler) as client:
             yield from (future.result() for future in _submit(client, function, items))
-    elif (count := min(_count_cores(jobs), len(items))) > 1:
+    elif (count := min(count_cores(jobs), len(items))) > 1:
         yield from _map_in_processes(function, items, count)
     else:
         yield from map(function, items)
@@ -87,7 +87,7 @@ def open_pool(
 
         abandoned, parallel = (
             threading.Event(),
-            Parallel(_count_cores(jobs), backend="threading", batch_size=1),
+            Parallel(count_cores(jobs), backend="threading", batch_size=1),
         )
         yield Pool(lambda items: parallel(delayed(function)(i, shared, abandoned) for i in items), abandoned)
         return
@@ -98,7 +98,7 @@ def open_pool(
         yield Pool(lambda items: client.gather(_submit(client, function, items, held, abandoned)), abandoned)
 
 
-def _count_cores(jobs: int | None) -> int:
+def count_cores(jobs: int | None = None) -> int:
     from joblib import cpu_count
 
     if jobs is not None and jobs < 1:

@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from neuralyst_xl.engine.algorithms.automatic.matrix import Singles
-from neuralyst_xl.engine.algorithms.automatic.mlp import MLPEnsemble, schedule_rate, silu
 from neuralyst_xl.engine.arrays import Floats, Indexes
 from neuralyst_xl.engine.forecasting.calendar import waves, year_waves
 from neuralyst_xl.engine.forecasting.panel import Panel, has_many_zeros
@@ -58,28 +57,38 @@ class Shape:
 
 class ForecastNetwork:
     def __init__(self, shape: Shape, seed: int) -> None:
+        from neuralyst_xl.engine.algorithms.automatic.mlp import create_networks  # It imports numba.
+
         self.shape, self._random = shape, np.random.default_rng(seed)
         self.roughness = 1.0  # The usual size of a window's changes, as a share of its level.
         self.windows = 0  # How many it was trained on.
         width = shape.window + _EXTRAS
         sizes = [[width, shape.hidden, shape.hidden, shape.steps], [width, shape.steps]]
         sizes += [[2 * shape.plans + 6, _PLAN_HIDDEN, 1]] if shape.plans else []
-        self._paths = [MLPEnsemble(_MEMBERS, each, silu, self._random) for each in sizes]
+        self._paths = [create_networks(_MEMBERS, each, self._random) for each in sizes]
+        self._layers = [
+            layer
+            for path in self._paths
+            for each in zip(*(m.layers for m in path), strict=True)
+            for layer in each
+        ]
 
     @property
     def weights(self) -> Floats:
-        return np.concatenate([path.weights for path in self._paths], dtype=np.float64)
+        return np.concatenate([layer.ravel() for layer in self._layers], dtype=np.float64)
 
     def can_read(self, history: History, season: int) -> bool:
         return replace(Shape.of(history, season), hidden=self.shape.hidden) == self.shape
 
     def set_weights(self, weights: Floats) -> None:
-        ends = np.cumsum([len(path.weights) for path in self._paths])
-        for path, part in zip(self._paths, np.split(weights, ends[:-1]), strict=True):
-            path.weights[:] = part
+        ends = np.cumsum([layer.size for layer in self._layers])
+        for layer, part in zip(self._layers, np.split(weights, ends[:-1]), strict=True):
+            layer[:] = part.reshape(layer.shape)
 
     def train(self, history: History, report: Report) -> None:
         """By absolute error, but by squared error on series with many zeros, whose median is no forecast."""
+        from neuralyst_xl.engine.algorithms.automatic.mlp import schedule_rates
+
         series, origins = self._choose_windows(history)
         self.windows = len(series)
         if not self.windows:
@@ -95,24 +104,24 @@ class ForecastNetwork:
         reach = (scales[1] / scales).astype(np.float32)
         updates, batch = min(100 + self.windows // 4, _MOST_UPDATES), min(self.windows, _BATCH)
         kinds = np.arange(_MEMBERS)[:, None] % 2
-        for update in range(updates):
+        for update, rate in enumerate(_RATE * schedule_rates(updates)):
             rows = self._random.integers(self.windows, size=(_MEMBERS, batch))
-            passes = [path.forward(inputs[kinds, rows]) for path in self._paths[:2]]
-            errors = passes[0][0][-1] + passes[1][0][-1] - targets[kinds, rows]
+            windows = inputs[kinds, rows]
+            errors = self._forward(0, windows) + self._forward(1, windows) - targets[kinds, rows]
             counted = counts[kinds, rows]
             if self.shape.plans:  # A few steps at a time, since each costs a pass of its own.
                 steps = self._random.permutation(self.shape.steps)[:_PLAN_STEPS]
                 planned = plans[series[rows][..., None], origins[rows][..., None] + steps]
-                passes.append(self._paths[2].forward(planned.reshape(_MEMBERS, -1, planned.shape[-1])))
-                errors[..., steps] += passes[2][0][-1].reshape(_MEMBERS, batch, -1) * reach[kinds, rows]
+                added = self._forward(2, planned.reshape(_MEMBERS, -1, planned.shape[-1]))
+                errors[..., steps] += added.reshape(_MEMBERS, batch, -1) * reach[kinds, rows]
                 counted *= np.isin(np.arange(self.shape.steps), steps)
             slopes = np.where(is_sparse[rows], errors.clip(-8, 8), np.sign(errors)) * counted
             each = [slopes, slopes]
             if self.shape.plans:
                 each.append((slopes[..., steps] * reach[kinds, rows]).reshape(_MEMBERS, -1, 1))
-            rate = _RATE * schedule_rate(update, updates)
-            for path, (signals, derivatives), slope in zip(self._paths, passes, each, strict=True):
-                path.step_adamw(path.backpropagate(signals, derivatives, slope), rate, _DECAY)
+            for path, path_slopes in zip(self._paths, each, strict=True):
+                for member, slope in zip(path, path_slopes, strict=True):
+                    member.learn(slope, rate, _DECAY)
             if update % 25 == 0:
                 error = float((np.abs(errors) * counted).sum() / max(counted.sum(), 1e-9))
                 if report(update / updates, error):
@@ -123,12 +132,18 @@ class ForecastNetwork:
         count, length = history.known.shape
         inputs, levels, scales = self._encode(history, np.arange(count), np.full(count, length))
         kinds = np.arange(_MEMBERS) % 2
-        outputs = sum(path.forward(inputs[kinds])[0][-1] for path in self._paths[:2]) * scales[kinds]
+        outputs = (self._forward(0, inputs[kinds]) + self._forward(1, inputs[kinds])) * scales[kinds]
         if self.shape.plans:
             planned = self._encode_plans(history)[:, length:]
-            added = self._paths[2].predict_logits(planned.reshape(-1, planned.shape[-1]))
+            added = np.array(
+                [each.predict(planned.reshape(-1, planned.shape[-1])) for each in self._paths[2]]
+            )
             outputs += added.reshape(_MEMBERS, count, -1) * scales[1]
         return levels + outputs.mean(axis=0)
+
+    def _forward(self, path: int, inputs: Singles) -> Singles:
+        """By member, row and output."""
+        return np.array([member.forward(own) for member, own in zip(self._paths[path], inputs, strict=True)])
 
     def _choose_windows(self, history: History) -> tuple[Indexes, Indexes]:
         """The series and origin of each: recent ones, with a season behind them and a value to learn."""

@@ -63,7 +63,7 @@ def add_nearest_neighbour(task: Task, teacher: Teacher) -> Teacher:
         return teacher
     return Teacher(
         teacher.held_out,
-        lambda rows: weight * predict_nearest_neighbour(task, rows) + (1 - weight) * teacher.predict(rows),
+        lambda new: weight * predict_nearest_neighbour(task, new.coded) + (1 - weight) * teacher.predict(new),
     )
 
 

@@ -50,10 +50,10 @@ def add_intervals(
         return model
     starts = [neurons.start for neurons in stored.slice_outputs(model.targets)]
     width = stored.count_interval_sources(model)
-    rows, soft_targets = student.sample_rows(
+    rows, student_coded, soft_targets = student.sample_rows(
         int(np.clip(_MOST_PRODUCTS / width**2, _FEWEST_ROWS, _MOST_ROWS))
     )
-    sources, outputs = student.compute_last_layer(rows)
+    sources, outputs = student.compute_last_layer(student_coded)
     has_neurons = (
         len(targets[0].task.held_out_y) >= _FEWEST_FOR_NEURONS
         and len(model.weights) + 2 * len(numbers) * (width + 1) <= MOST_WEIGHTS

@@ -1,121 +1,143 @@
-"""Multilayer perceptrons of one shape, trained side by side with AdamW in 32 bits."""
+"""A multilayer perceptron that is trained with AdamW in 32 bits."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 
+from neuralyst_xl.engine.algorithms.automatic import mlp_kernels
 from neuralyst_xl.engine.algorithms.automatic.matrix import Singles
+from neuralyst_xl.engine.algorithms.automatic.mlp_kernels import LANES, pad
 from neuralyst_xl.engine.algorithms.dense import count_weights
+from neuralyst_xl.engine.arrays import Floats, Indexes
 
-Noise = Callable[[tuple[int, ...]], Singles]
-InPlaceActivation = Callable[[Singles], Singles]  # Overwrites sums with outputs; returns the derivatives.
-
-_BETA_1, _BETA_2 = 0.9, 0.95
 _WARM_UP = 0.05
-_TINY = 1e-15  # Keeps an idle weight's averages from denormal numbers, which are very slow.
+_ROWS_AT_ONCE = 240
 
 
-def relu(sums: Singles) -> Singles:
-    derivatives = (sums > 0).astype(np.float32)
-    sums *= derivatives
-    return derivatives
+def _no_numbers() -> Singles:
+    return np.empty(0, np.float32)
 
 
-def silu(sums: Singles) -> Singles:
-    sigmoid = np.tanh(sums * 0.5)  # Faster than exp, and it cannot overflow.
-    sigmoid *= 0.5
-    sigmoid += 0.5
-    sums *= sigmoid
-    derivatives = 1 - sigmoid
-    derivatives *= sums
-    derivatives += sigmoid
-    return derivatives
+@dataclass(frozen=True)
+class Objective:
+    """The rows that a network learns, and what regularises it."""
+
+    coded: Singles
+    targets: Singles
+    softmaxes: Sequence[slice]  # The outputs that are the probabilities of one target's symbols.
+    decay: float
+    noise: Singles = field(default_factory=_no_numbers)  # A pool of numbers to add to the inputs.
+    kept: Singles = field(default_factory=_no_numbers)  # A pool of dropout's factors.
+    noisy_rows: int = 0  # So many at the end of each batch have their errors clipped, and count for less.
+    noisy_weight: float = 1.0
 
 
-class MLPEnsemble:
-    """A layer is (network, source, neuron), with the thresholds as the last source."""
+class MLP:
+    """A layer is (source, neuron), with the thresholds as the last source. It has SiLU or ReLU."""
 
-    def __init__(
-        self, count: int, sizes: Sequence[int], activation: InPlaceActivation, random: np.random.Generator
-    ) -> None:
-        self._activation = activation
-        self._shapes = [(count, sources + 1, neurons) for sources, neurons in pairwise(sizes)]
-        arrays = np.zeros((5, sum(map(math.prod, self._shapes))), np.float32)
-        self.weights, self._gradient, self._first_moment, self._second_moment, self._decays = arrays
-        self.layers, self._layer_gradients = self._as_layers(self.weights), self._as_layers(self._gradient)
-        self._steps = 0
-        for layer, decays in zip(self.layers, self._as_layers(self._decays), strict=True):
-            layer[:] = random.standard_normal(layer.shape) / math.sqrt(layer.shape[1] - 1)
-            layer[:, -1] = random.uniform(-0.5, 0.5, layer[:, -1].shape)
-            decays[:, :-1] = 1
-        self.layers[-1][:, :-1] *= 0.1
-        self.layers[-1][:, -1] = 0
-
-    def _as_layers(self, flat: Singles) -> list[Singles]:
-        parts = np.split(flat, np.cumsum([math.prod(shape) for shape in self._shapes])[:-1])
-        return [part.reshape(shape) for part, shape in zip(parts, self._shapes, strict=True)]
-
-    def forward(self, coded: Singles, dropout: Noise | None = None) -> tuple[list[Singles], list[Singles]]:
-        """The coded inputs and each layer's outputs; and the derivative of each hidden layer's activation."""
-        signals, derivatives = [coded], []
-        for layer in self.layers:
-            sums = signals[-1] @ layer[:, :-1]
-            sums += layer[:, -1:]
-            if layer is not self.layers[-1]:
-                derivatives.append(self._activation(sums))
-                if dropout:
-                    kept = dropout(sums.shape)
-                    derivatives[-1] *= kept
-                    sums *= kept
-            signals.append(sums)
-        return signals, derivatives
-
-    def predict_logits(self, coded: Singles) -> Singles:
-        """The last layer's outputs, for each network and row."""
-        parts = np.array_split(coded, len(coded) // 512 + 1)
-        return np.concatenate([self.forward(part)[0][-1] for part in parts], axis=1)
-
-    def backpropagate(self, signals: list[Singles], derivatives: list[Singles], errors: Singles) -> Singles:
-        """The gradient of the mean loss in the weights. `errors` is its gradient in the last layer's sums."""
-        errors = errors / errors.shape[1]
-        ones = np.ones((1, errors.shape[1]), np.float32)
-        for depth in reversed(range(len(self.layers))):
-            np.matmul(signals[depth].mT, errors, out=self._layer_gradients[depth][:, :-1])
-            np.matmul(ones, errors, out=self._layer_gradients[depth][:, -1:])
-            if depth:
-                back = self.layers[depth][:, :-1].mT
-                errors = errors * back if back.shape[1] == 1 else errors @ back
-                errors *= derivatives[depth - 1]
-        return self._gradient
-
-    def step_adamw(self, gradient: Singles, rate: float, decay: float) -> None:
-        """One step of AdamW. It uses up `gradient`."""
-        self._steps += 1
-        gradient += _TINY
-        self._first_moment *= _BETA_1
-        self._first_moment += gradient
-        self._second_moment *= _BETA_2
-        self._second_moment += np.square(gradient, out=gradient)
-        bias_correction = (
-            math.sqrt((1 - _BETA_2**self._steps) / (1 - _BETA_2)) * (1 - _BETA_1) / (1 - _BETA_1**self._steps)
+    def __init__(self, sizes: Sequence[int], is_relu: bool) -> None:
+        self._sizes, self._is_relu, self._steps = np.array(sizes, np.int64), is_relu, 0
+        shapes = [(sources + 1, pad(neurons)) for sources, neurons in pairwise(sizes)]
+        ends = np.cumsum([math.prod(shape) for shape in shapes])
+        largest = max((pad(sources) * neurons for sources, neurons in pairwise(sizes[1:])), default=0)
+        self._state = _allocate_aligned((6, max(ends[-1], largest)))
+        self.weights = self._state[0]  # With padding.
+        self.layers, self.gradients, decays = (
+            [
+                part.reshape(shape)[:, :neurons]
+                for part, shape, neurons in zip(np.split(flat, ends), shapes, sizes[1:], strict=False)
+            ]
+            for flat in (self._state[0], self._state[1], self._state[4])
         )
-        np.sqrt(self._second_moment, out=gradient)
-        gradient += 1e-8
-        np.divide(self._first_moment, gradient, out=gradient)
-        gradient *= rate * bias_correction
-        self.weights -= gradient
-        np.multiply(self.weights, self._decays, out=gradient)
-        gradient *= rate * decay
-        self.weights -= gradient
+        for layer in decays:
+            layer[:-1] = 1
+        self._signals, self._slopes = self._allocate_signals(0)
+
+    def forward(self, coded: Singles) -> Singles:
+        """The last layer's sums for one batch, whose signals are kept for `learn`."""
+        self._fit_batch(len(coded))
+        return self._forward(coded, self._signals, self._slopes)[-1, :, : self._sizes[-1]].copy()
+
+    def learn(self, errors: Singles, rate: float, decay: float) -> None:
+        """One step. `errors` is the gradient of each row's loss in the sums that `forward` gave."""
+        self._slopes[-1, :, : self._sizes[-1]] = errors
+        self._steps += 1
+        mlp_kernels.backpropagate(self._state, self._sizes, self._signals, self._slopes, len(errors))
+        mlp_kernels.step_adamw(self._state, self._steps, len(errors), rate, decay)
+
+    def train(
+        self, objective: Objective, batches: Indexes, rates: Floats, random: np.random.Generator
+    ) -> None:
+        """A step for each rate, on that row of `batches`."""
+        self._fit_batch(batches.shape[1])
+        mlp_kernels.train(
+            *(self._state, self._sizes, self._is_relu, self._signals, self._slopes, self._steps),
+            objective.coded,
+            objective.targets,
+            np.array([(span.start, span.stop) for span in objective.softmaxes], np.int64).reshape(-1, 2),
+            *(objective.noise, objective.kept, objective.decay, objective.noisy_rows, objective.noisy_weight),
+            *(np.ascontiguousarray(batches, np.int64), rates, int(random.integers(2**31))),
+        )
+        self._steps += len(rates)
+
+    def predict(self, coded: Singles, layer: int = -1) -> Singles:
+        """A layer's outputs; by default, the last one's sums. Several threads may ask at once."""
+        signals, slopes = self._allocate_signals(min(len(coded), _ROWS_AT_ONCE))
+        outputs = np.empty((len(coded), self._sizes[layer]), np.float32)
+        for start in range(0, len(coded), _ROWS_AT_ONCE):
+            part = slice(start, start + _ROWS_AT_ONCE)
+            outputs[part] = self._forward(coded[part], signals, slopes)[layer, :, : outputs.shape[1]]
+        return outputs
+
+    def _forward(self, coded: Singles, signals: Singles, slopes: Singles) -> Singles:
+        signals[0, : len(coded), : coded.shape[1]] = coded
+        mlp_kernels.forward(
+            self.weights, self._sizes, self._is_relu, signals, slopes, len(coded), _no_numbers()
+        )
+        return signals[:, : len(coded)]
+
+    def _fit_batch(self, rows: int) -> None:
+        if self._signals.shape[1] != rows:
+            self._signals, self._slopes = self._allocate_signals(rows)
+
+    def _allocate_signals(self, rows: int) -> tuple[Singles, Singles]:
+        # Rows that are an odd number of cache lines long do not evict each other.
+        shape = (len(self._sizes), rows, pad(self._sizes.max() + 1) | LANES)
+        return _allocate_aligned(shape), _allocate_aligned(shape)
 
 
-def schedule_rate(step: int, steps: int) -> float:
-    """Cosine decay with a linear warm-up: the share of the learning rate at this step."""
-    return min(1.0, (step + 1) / (_WARM_UP * steps)) * (1 + math.cos(math.pi * step / steps)) / 2
+def _allocate_aligned(shape: tuple[int, ...]) -> Singles:
+    """Zeros that start on a cache line, so that no vector straddles two."""
+    spare = np.zeros(math.prod(shape) + LANES, np.float32)
+    start = -spare.ctypes.data // spare.itemsize % LANES
+    return spare[start : start + math.prod(shape)].reshape(shape)
+
+
+def create_networks(
+    count: int, sizes: Sequence[int], random: np.random.Generator, *, is_relu: bool = False
+) -> list[MLP]:
+    """Networks of one shape, with random weights."""
+    networks = [MLP(sizes, is_relu) for _ in range(count)]
+    for depth, (sources, neurons) in enumerate(pairwise(sizes)):
+        drawn = random.standard_normal((count, sources + 1, neurons)) / math.sqrt(sources)
+        drawn[:, -1] = random.uniform(-0.5, 0.5, (count, neurons))
+        for network, layer in zip(networks, drawn, strict=True):
+            network.layers[depth][:] = layer
+    for network in networks:
+        network.layers[-1][:-1] *= 0.1
+        network.layers[-1][-1] = 0
+    return networks
+
+
+def schedule_rates(steps: int) -> Floats:
+    """Cosine decay with a linear warm-up: the share of the learning rate at each step."""
+    each = np.arange(steps)
+    return np.minimum(1.0, (each + 1) / (_WARM_UP * steps)) * (1 + np.cos(np.pi * each / steps)) / 2
 
 
 def estimate_step_seconds(sizes: Sequence[int], batch: int) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 
 from neuralyst_xl.engine.algorithms.automatic.blend import blend_teachers
 from neuralyst_xl.engine.algorithms.automatic.matrix import fit_feature_matrix
-from neuralyst_xl.engine.algorithms.automatic.progress import StageProgress, StoppedError
+from neuralyst_xl.engine.algorithms.automatic.stages import StageProgress, StoppedError
 from neuralyst_xl.engine.algorithms.automatic.task import Task
 from neuralyst_xl.engine.algorithms.automatic.teachers.linear import fit_ridge
 from neuralyst_xl.engine.algorithms.automatic.teachers.trees import boost_with_gains
@@ -23,40 +23,34 @@ _STANDS_OUT = 2.0  # Times the median input's gain, which in a table of mostly n
 _CLEAR_LEAD = 2.5  # Standard errors.
 
 
-def select_features(
-    tasks: Sequence[Task], progress: StageProgress, share: float
-) -> tuple[ColumnEncoding, ...] | None:
+def select_features(tasks: Sequence[Task], progress: StageProgress) -> tuple[ColumnEncoding, ...] | None:
     """The inputs with the noise marked unused; or None, unless every target is clearly better without it."""
     inputs = tasks[0].fold_data.inputs
     if len(inputs) < _WIDE:
-        progress.begin(share)
         return None
     useful: set[int] = set()
-    for done, task in enumerate(tasks, 1):
+    for done, task in enumerate(tasks):
         try:
-            found = _find_useful_inputs(task, progress, share / len(tasks) / 4)
+            found = _find_useful_inputs(task, progress.part(done / len(tasks), (done + 1) / len(tasks)))
         except StoppedError:
             return None
         if not found:
-            progress.begin(share * (1 - done / len(tasks)))
             return None
         useful |= found
     return _keep_only(inputs, useful)
 
 
-def _find_useful_inputs(task: Task, progress: StageProgress, share: float) -> set[int]:
+def _find_useful_inputs(task: Task, progress: StageProgress) -> set[int]:
     """Inputs are picked on one fold's training rows, so that its held-out rows can judge the choice."""
     fold_data = replace(task.fold_data, folds=task.fold_data.folds[:1])
     whole = replace(task, fold_data=fold_data, y=task.y[:1], effort=task.effort / 2)
 
-    def evaluate(on: Task) -> tuple[Floats, Floats]:
-        progress.begin(share)
-        ridge = fit_ridge(on, progress)
-        progress.begin(share)
-        trees, gains = boost_with_gains(on, progress)
+    def evaluate(on: Task, part: StageProgress) -> tuple[Floats, Floats]:
+        ridge = fit_ridge(on, part.part(0, 0.2))
+        trees, gains = boost_with_gains(on, part.part(0.2, 1))
         return on.losses(blend_teachers(on, [trees, ridge] if ridge else [trees]).held_out), gains
 
-    with_all, by_feature = evaluate(whole)
+    with_all, by_feature = evaluate(whole, progress.part(0, 0.5))
     gains = np.bincount(fold_data.feature_matrix.sources, by_feature, len(fold_data.inputs))
     found = set(
         np.flatnonzero(
@@ -65,7 +59,8 @@ def _find_useful_inputs(task: Task, progress: StageProgress, share: float) -> se
     )
     found = found or set(range(len(gains)))
     feature_matrix = fit_feature_matrix(_keep_only(fold_data.inputs, found), task.fold_data.train_rows)
-    with_few, _ = evaluate(replace(whole, fold_data=replace(fold_data, feature_matrix=feature_matrix)))
+    narrow = replace(whole, fold_data=replace(fold_data, feature_matrix=feature_matrix))
+    with_few, _ = evaluate(narrow, progress.part(0.5, 1))
     return found if measure_lead(with_few, with_all) > _CLEAR_LEAD else set()
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from neuralyst_xl.engine.algorithms.automatic.progress import StageProgress
+from neuralyst_xl.engine.algorithms.automatic.stages import StageProgress
 from neuralyst_xl.engine.algorithms.automatic.targets import compute_trend
 from neuralyst_xl.engine.algorithms.automatic.task import Outputs, Target, Task, Teacher
 from neuralyst_xl.engine.algorithms.automatic.teachers.linear import fit_ridge
@@ -21,7 +21,7 @@ _MOST_LOSS = 0.9  # Of the plain regression's. With less of a gain, the other te
 _SHIFT = 0.05  # Of the mean. Smaller values, such as 0, are raised to this before the logarithm is taken.
 
 
-def is_skewed(target: Target) -> bool:
+def _is_skewed(target: Target) -> bool:
     size = target.task.fold_data.size
     if not target.is_never_negative or size < _FEWEST_ROWS:
         return False
@@ -31,6 +31,8 @@ def is_skewed(target: Target) -> bool:
 
 def fit_better_ridge(target: Target, progress: StageProgress) -> tuple[Teacher | None, bool]:
     """The ridge regression on the amounts or on their logarithms, and whether it is the latter."""
+    if not _is_skewed(target):
+        return fit_ridge(target.task, progress), False
     plain, logarithmic = fit_ridge(target.task, progress), fit_on_logarithms(fit_ridge, target, progress)
     if plain is None or logarithmic is None:
         return None, False
@@ -62,7 +64,7 @@ def fit_on_logarithms(fit_teacher: FitTeacher, target: Target, progress: StagePr
     trends = (target.column[held_out, None] - target.centre) / target.spread - task.held_out_y
     return Teacher(
         restore(teacher.held_out) - trends,
-        lambda rows: restore(teacher.predict(rows)) - compute_trend(target, rows)[:, None],
+        lambda new: restore(teacher.predict(new)) - compute_trend(target, new.rows)[:, None],
     )
 
 

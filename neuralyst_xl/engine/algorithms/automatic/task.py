@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -25,6 +25,14 @@ _CELLS_TO_CALIBRATE = 30_000
 
 
 @dataclass(frozen=True, eq=False)
+class CodedRows:
+    """Encoded rows and their features, which are computed once for all the teachers."""
+
+    rows: Floats
+    coded: Singles
+
+
+@dataclass(frozen=True, eq=False)
 class FoldData:
     """What all targets share. `rows` are the TRAIN rows' inputs, then the VALIDATE rows'."""
 
@@ -37,6 +45,9 @@ class FoldData:
     @cached_property
     def coded(self) -> Singles:
         return self.feature_matrix(self.rows)
+
+    def code(self, rows: Floats) -> CodedRows:
+        return CodedRows(rows, self.feature_matrix(rows))
 
     @property
     def size(self) -> int:
@@ -83,6 +94,10 @@ class Task:
             [rows[fold.held_out] for rows, fold in zip(outputs, self.fold_data.folds, strict=True)]
         )
 
+    def fork(self) -> Task:
+        """With random numbers of its own, for another thread."""
+        return replace(self, random=self.random.spawn(1)[0])
+
     def scale_by_effort(self, rounds: float, least: int = 1) -> int:
         return max(least, round(rounds * self.effort))
 
@@ -120,7 +135,7 @@ class Target:
 @dataclass(frozen=True, eq=False)
 class Teacher:
     held_out: Outputs  # For the held-out rows, fold after fold.
-    predict: Callable[[Floats], Outputs]  # From all the TRAIN rows, for any encoded rows.
+    predict: Callable[[CodedRows], Outputs]  # From all the TRAIN rows.
 
 
 def scale_temperature(task: Task, scores: Teacher) -> Teacher:

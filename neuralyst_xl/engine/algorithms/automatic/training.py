@@ -5,7 +5,9 @@ from __future__ import annotations
 import contextlib
 import math
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -13,20 +15,16 @@ from threadpoolctl import threadpool_limits
 from neuralyst_xl.engine.algorithms.automatic import skew, stored
 from neuralyst_xl.engine.algorithms.automatic.blend import add_nearest_neighbour, blend_teachers, calibrate
 from neuralyst_xl.engine.algorithms.automatic.intervals import add_intervals
-from neuralyst_xl.engine.algorithms.automatic.progress import (
-    WATCHED_ROWS,
-    ProgressScorer,
-    StageProgress,
-    StoppedError,
-    score_guess,
-)
+from neuralyst_xl.engine.algorithms.automatic.matrix import FeatureMatrix
+from neuralyst_xl.engine.algorithms.automatic.progress import WATCHED_ROWS, ProgressScorer, score_guess
 from neuralyst_xl.engine.algorithms.automatic.selection import select_features
 from neuralyst_xl.engine.algorithms.automatic.sizing import choose_shape
+from neuralyst_xl.engine.algorithms.automatic.stages import StageProgress, Stages, StoppedError
 from neuralyst_xl.engine.algorithms.automatic.student import FULL_EPOCHS, Student
 from neuralyst_xl.engine.algorithms.automatic.targets import check_targets, prepare_targets
 from neuralyst_xl.engine.algorithms.automatic.task import Target, Teacher
 from neuralyst_xl.engine.algorithms.automatic.teachers import gaussian_process, linear, networks, trees
-from neuralyst_xl.engine.algorithms.automatic.transfer_set import build_transfer_set, stack_direct_weights
+from neuralyst_xl.engine.algorithms.automatic.transfer_set import choose_rows, label_rows
 from neuralyst_xl.engine.data import TrainingData
 from neuralyst_xl.engine.encoding import extras
 from neuralyst_xl.engine.model import Model
@@ -48,84 +46,113 @@ _SELECTION_SHARE, _TRANSFER_SHARE, _STUDENT_SHARE = 0.03, 0.1, 0.27
 
 _MOST_HISTORY = 2_000
 
+_Ridge = Future[tuple[Teacher | None, bool]]
+
 
 def learn(model: Model, training_data: TrainingData, watcher: Watcher) -> TrainingResult:
     check_targets(model.targets)
     afresh = stored.design(model.inputs, model.targets, training_data.settings)
     epochs = training_data.exact_epochs or min(training_data.settings.epoch_limit or FULL_EPOCHS, FULL_EPOCHS)
-    with threadpool_limits(1):  # BLAS adds in another order with more threads, and is no faster at this size.
-        return _learn(replace(afresh, settings=model.settings), training_data, epochs, watcher)
+    stages = Stages(watcher, score_guess(model.targets, training_data))
+    # BLAS adds in another order with more threads, and is no faster at this size.
+    with threadpool_limits(1), contextlib.closing(stages):
+        return _learn(replace(afresh, settings=model.settings), training_data, epochs, stages)
 
 
-def _learn(model: Model, training_data: TrainingData, epochs: int, watcher: Watcher) -> TrainingResult:
-    random = np.random.default_rng(training_data.settings.seed)
-    progress = StageProgress(watcher, score_guess(model.targets, training_data))
-    effort = min(1.0, epochs / FULL_EPOCHS)
-    progress.report(0.0)
+def _learn(model: Model, training_data: TrainingData, epochs: int, stages: Stages) -> TrainingResult:
+    settings, effort = training_data.settings, min(1.0, epochs / FULL_EPOCHS)
+    random = np.random.default_rng(settings.seed)
+    stages.report()
     targets = prepare_targets(model, training_data, effort, random)
-    if fewer := select_features([target.task for target in targets], progress, _SELECTION_SHARE):
+    selection = stages.submit(partial(select_features, [t.task.fork() for t in targets]), _SELECTION_SHARE)
+    teachers = _submit_teachers(targets, stages)  # They need not wait, as most tables keep all their inputs.
+    if fewer := stages.wait(selection):
+        stages.abandon()
         model = replace(model, inputs=fewer)
         targets = prepare_targets(model, training_data, effort, random)
-    model = choose_shape(model, targets, training_data.settings.hidden_layers is None)
+        teachers = _submit_teachers(targets, stages)
+    model = choose_shape(model, targets, settings.hidden_layers is None)
     bounded, linear_features = stored.list_features(model)
-    scorer = ProgressScorer(targets, training_data.settings, WATCHED_ROWS)
-    blends = _fit_blends(targets, scorer, progress)
+    feature_matrix = FeatureMatrix(model.inputs, bounded, targets[0].task.fold_data.train_rows)
+    rows = choose_rows(targets, len(bounded), random)
+    scorer = ProgressScorer(targets, settings, WATCHED_ROWS)
+    blends = _blend(targets, teachers, scorer, stages)
 
-    progress.begin(_TRANSFER_SHARE)
-    student = Student(
-        model, build_transfer_set(targets, blends, len(bounded), linear_features, progress, random), random
+    label = partial(
+        label_rows, feature_matrix=feature_matrix, targets=targets, teachers=blends, stages=stages
     )
-    history = _distil_student(student, epochs, scorer, progress)
-    if not progress.stopped:
-        scorer = ProgressScorer(
-            targets, training_data.settings, len(training_data.train) + len(training_data.validate)
-        )
-        progress.score = scorer.score(student.predict(student.feature_matrix(scorer.rows)))
-        history[-1] = Progress(epochs, epochs, *progress.score)
+    transfer_set = None if stages.stopped else label(rows, share=_TRANSFER_SHARE)
+    transfer_set = transfer_set or label(choose_rows(targets, len(bounded), random, is_brief=True), share=0.0)
+    assert transfer_set, "Stop has come already"
+    student = Student(model, transfer_set, random)
+    history = _distil_student(student, epochs, scorer, stages)
+    if not stages.stopped:
+        scorer = ProgressScorer(targets, settings, len(training_data.train) + len(training_data.validate))
+        stages.score = scorer.score(student.predict(student.feature_matrix(scorer.rows)))
+        history[-1] = Progress(epochs, epochs, *stages.score)
     ended = "all its training was done" if epochs == FULL_EPOCHS else "the epoch limit was reached"
-    reason = STOPPED if progress.stopped else ended
-    progress.report(1.0)
+    reason = STOPPED if stages.stopped else ended
+    stages.report(is_finished=True)
 
-    weights, ran = student.flatten_weights(stack_direct_weights(targets, linear_features)), history[-1].epoch
+    weights, ran = student.flatten_weights(targets, len(linear_features)), history[-1].epoch
     model = add_intervals(replace(model, weights=weights, epochs=ran), targets, blends, student)
     return TrainingResult(model, ran, history, reason, _count_set_aside(targets, training_data))
 
 
-def _fit_blends(targets: Sequence[Target], scorer: ProgressScorer, progress: StageProgress) -> list[Teacher]:
+def _submit_teachers(targets: Sequence[Target], stages: Stages) -> list[list[Future[Teacher | None]]]:
+    """For each kind of teacher, one for each target."""
+
+    def fit(
+        fit_teacher: skew.FitTeacher, target: Target, ridge: _Ridge, stage: StageProgress
+    ) -> Teacher | None:
+        if fit_teacher is linear.fit_ridge:
+            return ridge.result()[0]
+        if stage.report(0.0):
+            raise StoppedError
+        if fit_teacher in _ON_LOGARITHMS and ridge.result()[1]:
+            return skew.fit_on_logarithms(fit_teacher, target, stage)
+        return fit_teacher(target.task, stage)
+
+    ridges = [stages.submit(partial(skew.fit_better_ridge, target), 0.0) for target in targets]
+    return [
+        [
+            stages.submit(partial(fit, teacher, replace(t, task=t.task.fork()), ridge), share / len(targets))
+            for t, ridge in zip(targets, ridges, strict=True)
+        ]
+        for teacher, share in _TEACHERS
+    ]
+
+
+def _blend(
+    targets: Sequence[Target],
+    teachers: Sequence[Sequence[Future[Teacher | None]]],
+    scorer: ProgressScorer,
+    stages: Stages,
+) -> list[Teacher]:
     """For each target, the blend of the teachers that there was time for."""
     tasks = [target.task for target in targets]
     tried: list[list[Teacher]] = [[] for _ in tasks]
-    blends = [blend_teachers(task, []) for task in tasks]
-    on_logarithms = [False] * len(tasks)
-    with contextlib.suppress(StoppedError):
-        for fit_teacher, share in _TEACHERS:
-            for index, task in enumerate(tasks):
-                progress.begin(share / len(tasks))
-                if fit_teacher is linear.fit_ridge and skew.is_skewed(targets[index]):
-                    teacher, on_logarithms[index] = skew.fit_better_ridge(targets[index], progress)
-                elif fit_teacher in _ON_LOGARITHMS and on_logarithms[index]:
-                    teacher = skew.fit_on_logarithms(fit_teacher, targets[index], progress)
-                else:
-                    teacher = fit_teacher(task, progress)
-                if teacher:
+    blends, watched = [blend_teachers(task, []) for task in tasks], tasks[0].fold_data.code(scorer.rows)
+    for futures in teachers:
+        for index, future in enumerate(futures):
+            with contextlib.suppress(StoppedError):
+                if teacher := stages.wait(future):
                     tried[index].append(teacher)
-                    blends[index] = blend_teachers(task, tried[index])
-            progress.score = scorer.score(np.hstack([blend.predict(scorer.rows) for blend in blends]))
+                    blends[index] = blend_teachers(tasks[index], tried[index])
+        if not stages.stopped:
+            stages.score = scorer.score(np.hstack([blend.predict(watched) for blend in blends]))
     return [
         add_nearest_neighbour(task, calibrate(task, blend)) for task, blend in zip(tasks, blends, strict=True)
     ]
 
 
-def _distil_student(
-    student: Student, epochs: int, scorer: ProgressScorer, progress: StageProgress
-) -> list[Progress]:
+def _distil_student(student: Student, epochs: int, scorer: ProgressScorer, stages: Stages) -> list[Progress]:
     """Train the student, and return its errors by epoch."""
-    progress.begin(_STUDENT_SHARE)
     watched, history = student.feature_matrix(scorer.rows), []
-    for epoch in student.distil(epochs, progress):
-        if epoch % math.ceil(epochs / _MOST_HISTORY) == 0 or epoch == epochs or progress.stopped:
-            progress.score = scorer.score(student.predict(watched))
-            history.append(Progress(epoch, epochs, *progress.score))
+    for epoch in student.distil(epochs, stages, _STUDENT_SHARE):
+        if epoch % math.ceil(epochs / _MOST_HISTORY) == 0 or epoch == epochs or stages.stopped:
+            stages.score = scorer.score(student.predict(watched))
+            history.append(Progress(epoch, epochs, *stages.score))
     return history
 
 

@@ -10,10 +10,9 @@ from sklearn.metrics import r2_score
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.neural_network import MLPRegressor
 
-from neuralyst_xl.engine.algorithms.automatic.progress import ProgressScore, StageProgress
+from neuralyst_xl.engine.algorithms.automatic.stages import StageProgress
 from neuralyst_xl.engine.algorithms.automatic.targets import prepare_targets
 from neuralyst_xl.engine.algorithms.automatic.teachers import gaussian_process, linear, networks, trees
-from neuralyst_xl.engine.training import never_stop
 from tests.support.automatic import problem
 
 TRAIN, NEW = np.split(np.random.default_rng(0).uniform(-1, 1, (600, 3)), [400])
@@ -43,8 +42,8 @@ def test_the_ridge_path_is_ridge_regression_in_every_fold(target):
 
 def test_the_nearest_neighbour_is_the_same_row(target):
     theirs = KNeighborsRegressor(1).fit(*arrays_of(target.task))
-    expected = theirs.predict(target.task.fold_data.feature_matrix(NEW))
-    assert linear.predict_nearest_neighbour(target.task, NEW)[:, 0] == pytest.approx(expected)
+    new = target.task.fold_data.feature_matrix(NEW)
+    assert linear.predict_nearest_neighbour(target.task, new)[:, 0] == pytest.approx(theirs.predict(new))
 
 
 def test_a_gaussian_process_has_the_same_posterior_mean():
@@ -67,6 +66,6 @@ def test_a_gaussian_process_has_the_same_posterior_mean():
 )
 def test_a_randomised_teacher_is_about_as_accurate_as_its_peer(target, fit_teacher, peer):
     task, actual = target.task, (curved(NEW) - target.centre) / target.spread
-    teacher = fit_teacher(task, StageProgress(never_stop, ProgressScore(1.0, None)))
+    teacher = fit_teacher(task, StageProgress(lambda done: False))
     theirs = peer.fit(*arrays_of(task)).predict(task.fold_data.feature_matrix(NEW))
-    assert r2_score(actual, teacher.predict(NEW)[:, 0]) > r2_score(actual, theirs) - 0.03
+    assert r2_score(actual, teacher.predict(task.fold_data.code(NEW))[:, 0]) > r2_score(actual, theirs) - 0.03

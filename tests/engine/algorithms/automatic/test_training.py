@@ -1,5 +1,7 @@
 """How Automatic's training runs: seeds, epochs, progress, Stop, folds and its arithmetic."""
 
+import threading
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -9,7 +11,7 @@ from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, WhiteK
 from threadpoolctl import threadpool_limits
 
 from neuralyst_xl.engine.algorithms import automatic
-from neuralyst_xl.engine.algorithms.automatic.mlp import MLPEnsemble, relu, silu
+from neuralyst_xl.engine.algorithms.automatic import stages
 from neuralyst_xl.engine.algorithms.automatic.targets import make_folds
 from neuralyst_xl.engine.algorithms.automatic.teachers import gaussian_process
 from neuralyst_xl.engine.data import Examples
@@ -27,6 +29,33 @@ def test_the_seed_alone_decides_the_weights():
     again, other = (fit(X, [Y], epoch_limit=3, seed=seed).model.weights for seed in (1, 2))
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
+
+
+def test_the_number_of_cores_changes_no_weight(monkeypatch):
+    x = np.random.default_rng(0).uniform(-1, 1, (21, 150))
+    targets = [np.exp(2 * x[0] + x[1]), np.where(x[0] > x[2], "a", "b")]
+    weights = []
+    for cores in (1, 2, 7):
+        monkeypatch.setattr(stages, "count_cores", lambda cores=cores: cores)
+        weights.append(fit(x, targets, epoch_limit=10).model.weights.tolist())
+    assert weights[0] == weights[1] == weights[2]
+
+
+def test_an_error_in_the_watcher_leaves_no_thread_running():
+    def watcher(progress):
+        if progress.epoch >= 10:
+            raise KeyboardInterrupt
+
+    before = set(threading.enumerate())
+    with pytest.raises(KeyboardInterrupt):
+        fit(X, [Y], watcher=watcher)
+    assert set(threading.enumerate()) <= before
+
+
+def test_the_watcher_is_called_on_the_callers_thread():
+    threads = set()
+    fit(X, [Y], epoch_limit=5, watcher=lambda progress: bool(threads.add(threading.current_thread())))
+    assert threads == {threading.current_thread()}
 
 
 def test_training_again_starts_afresh():
@@ -111,25 +140,6 @@ def test_each_fold_gets_its_share_of_a_rare_symbol():
     classes = (np.arange(200) % 20 == 0) * 1
     *folds, _ = make_folds(Examples(X.T, X.T), classes, 0, False, np.random.default_rng(0))
     assert [classes[fold.held_out].sum() for fold in folds] == [2] * 5
-
-
-@pytest.mark.parametrize("outputs", [1, 3])
-@pytest.mark.parametrize("curve", [relu, silu])
-def test_the_gradient_is_the_slope_of_the_loss(curve, outputs):
-    random = np.random.default_rng(1)
-    networks = MLPEnsemble(2, (3, 4, 3, outputs), curve, random)
-    coded = random.standard_normal((2, 5, 3), np.float32)
-
-    def loss(place, nudge):
-        networks.weights[place] += nudge
-        sums = networks.forward(coded)[0][-1].astype(float)
-        networks.weights[place] -= nudge
-        return np.sum((sums - 1) ** 2) / 2 / 5
-
-    signals, gates = networks.forward(coded)
-    gradient = networks.backpropagate(signals, gates, signals[-1] - 1)
-    numeric = [(loss(place, 1e-3) - loss(place, -1e-3)) / 2e-3 for place in range(len(gradient))]
-    assert gradient == pytest.approx(numeric, abs=2e-4)
 
 
 def test_the_likelihood_has_the_slopes_that_scikit_learn_finds():

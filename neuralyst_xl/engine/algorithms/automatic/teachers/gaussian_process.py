@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from neuralyst_xl.engine.algorithms.automatic.matrix import compute_squared_distances
-from neuralyst_xl.engine.algorithms.automatic.progress import StageProgress
+from neuralyst_xl.engine.algorithms.automatic.stages import StageProgress
 from neuralyst_xl.engine.algorithms.automatic.task import Outputs, Task, Teacher, scale_temperature
 from neuralyst_xl.engine.arrays import Floats
 from neuralyst_xl.engine.splits import sample
@@ -134,9 +134,7 @@ def _fit_process(
     held_out = [
         model(coded[fold.held_out]) for model, fold in zip(reversed(models), fold_data.folds, strict=True)
     ]
-    scores = Teacher(
-        np.concatenate(held_out), lambda rows: final(fold_data.feature_matrix(rows).astype(float))
-    )
+    scores = Teacher(np.concatenate(held_out), lambda new: final(new.coded.astype(float)))
     return scale_temperature(task, scores)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from neuralyst_xl.engine.algorithms.automatic.matrix import Singles, compute_squared_distances
-from neuralyst_xl.engine.algorithms.automatic.progress import StageProgress
+from neuralyst_xl.engine.algorithms.automatic.stages import StageProgress
 from neuralyst_xl.engine.algorithms.automatic.task import Outputs, Task, Teacher, scale_temperature
 from neuralyst_xl.engine.arrays import Floats
 from neuralyst_xl.engine.splits import sample
@@ -19,13 +19,13 @@ _MOST_CELLS = 4_000_000
 
 def fit_guess(task: Task) -> Teacher:
     held_out = np.repeat(task.means, [len(fold.held_out) for fold in task.fold_data.folds], axis=0)
-    return Teacher(held_out, lambda rows: np.tile(task.means[-1], (len(rows), 1)))
+    return Teacher(held_out, lambda new: np.tile(task.means[-1], (len(new.rows), 1)))
 
 
-def predict_nearest_neighbour(task: Task, rows: Floats) -> Outputs:
+def predict_nearest_neighbour(task: Task, coded: Singles) -> Outputs:
     """The mean target of the TRAIN rows that tie for nearest."""
     fold_data, outputs = task.fold_data, []
-    for part in np.array_split(fold_data.feature_matrix(rows), len(rows) * fold_data.size // 1_000_000 + 1):
+    for part in np.array_split(coded, len(coded) * fold_data.size // 1_000_000 + 1):
         distances = compute_squared_distances(part, fold_data.coded[: fold_data.size])
         nearest = distances <= distances.min(axis=1, keepdims=True) + 1e-4
         outputs.append(nearest @ task.y[-1, : fold_data.size] / nearest.sum(axis=1, keepdims=True))
@@ -73,7 +73,4 @@ def predict_held_out(task: Task, by_fold: Floats, coded: Singles) -> Floats:
 
 def _as_teacher(task: Task, by_fold: Floats) -> Teacher:
     held_out = predict_held_out(task, by_fold, task.fold_data.coded)
-    return scale_temperature(
-        task,
-        Teacher(held_out, lambda rows: _predict_linear(by_fold[-1], task.fold_data.feature_matrix(rows))),
-    )
+    return scale_temperature(task, Teacher(held_out, lambda new: _predict_linear(by_fold[-1], new.coded)))

@@ -9,26 +9,25 @@ import numpy as np
 
 from neuralyst_xl.engine.algorithms.automatic.matrix import Singles, fit_feature_matrix
 from neuralyst_xl.engine.algorithms.automatic.mlp import (
-    InPlaceActivation,
-    MLPEnsemble,
-    Noise,
+    MLP,
+    Objective,
+    create_networks,
     estimate_step_seconds,
-    relu,
-    schedule_rate,
-    silu,
+    schedule_rates,
 )
-from neuralyst_xl.engine.algorithms.automatic.progress import StageProgress
-from neuralyst_xl.engine.algorithms.automatic.task import Outputs, Task, Teacher
+from neuralyst_xl.engine.algorithms.automatic.stages import StageProgress
+from neuralyst_xl.engine.algorithms.automatic.task import CodedRows, Outputs, Task, Teacher
 
 _CHECKPOINTS = 15
 _RATE = 0.01
+_SPARE_NUMBERS = 100_000
 _MOST_TOTAL_BINS = 192
 
 
 @dataclass(frozen=True)
 class _Hyperparameters:
     hidden: tuple[int, ...]
-    activation: InPlaceActivation
+    is_relu: bool
     bins: int
     decay: float
     noise: float  # Added to each coded input.
@@ -41,13 +40,13 @@ def fit_binned_mlp(task: Task, progress: StageProgress) -> Teacher | None:
     """On piecewise-linear bins, to follow sharp bends. It would overfit a small table of symbols."""
     if task.is_symbol and task.fold_data.size < 3_000:
         return None
-    return _fit_mlp(task, progress, _Hyperparameters((64, 64), relu, 16, 0.05, 0.05, 0.05, 300, 1.35))
+    return _fit_mlp(task, progress, _Hyperparameters((64, 64), True, 16, 0.05, 0.05, 0.05, 300, 1.35))
 
 
 def fit_plain_mlp(task: Task, progress: StageProgress) -> Teacher:
     if task.is_symbol and task.fold_data.size < 3_000:
-        return _fit_mlp(task, progress, _Hyperparameters((64, 64), relu, 0, 0.5, 0.4, 0.2, 200, 0.6))
-    return _fit_mlp(task, progress, _Hyperparameters((32, 32), silu, 0, 0.1, 0.0, 0.0, 150, 0.5))
+        return _fit_mlp(task, progress, _Hyperparameters((64, 64), True, 0, 0.5, 0.4, 0.2, 200, 0.6))
+    return _fit_mlp(task, progress, _Hyperparameters((32, 32), False, 0, 0.1, 0.0, 0.0, 150, 0.5))
 
 
 def _fit_mlp(task: Task, progress: StageProgress, hyperparameters: _Hyperparameters) -> Teacher:
@@ -67,58 +66,51 @@ def _fit_mlp(task: Task, progress: StageProgress, hyperparameters: _Hyperparamet
     steps = task.scale_by_effort(
         min(max(hyperparameters.epochs * fold_data.size / batch, 200), max(affordable, 200))
     )
-    networks = MLPEnsemble(count, sizes, hyperparameters.activation, random)
-    networks.layers[-1][:, -1] = np.log(task.means) if task.is_symbol else task.means
-    batches = np.array(
-        [
-            np.resize(_shuffle_epochs(task, fold.train, steps * batch), (steps, batch))
-            for fold in fold_data.folds
-        ]
+    networks = create_networks(count, sizes, random, is_relu=hyperparameters.is_relu)
+    for network, mean in zip(networks, task.means, strict=True):
+        network.layers[-1][-1] = np.log(mean) if task.is_symbol else mean
+    objectives = _pose(task, coded, hyperparameters, batch * max(sizes))
+    batches = [
+        np.resize(_shuffle_epochs(task, fold.train, steps * batch), (steps, batch))
+        for fold in fold_data.folds
+    ]
+    rates, stretches = (
+        _RATE * schedule_rates(steps),
+        np.array_split(np.arange(steps), min(steps, _CHECKPOINTS)),
     )
-    pool = count * batch * max(sizes) + 50_000
-    noise = _make_noise(random.standard_normal(pool, np.float32) * hyperparameters.noise, random)
-    kept = (random.random(pool) >= hyperparameters.dropout) / (1 - hyperparameters.dropout)
-    dropout = _make_noise(kept.astype(np.float32), random) if hyperparameters.dropout else None
-    each = np.arange(count)[:, None]
-    best_loss, best_held_out, best_weights = math.inf, task.held_out_y, networks.weights
-    for step in progress.count(steps):
-        rows = batches[:, step]
-        inputs = coded.take(rows, axis=0)
-        inputs += noise(inputs.shape)
-        signals, derivatives = networks.forward(inputs, dropout)
-        gradient = networks.backpropagate(
-            signals, derivatives, task.activate(signals[-1]) - task.y[each, rows]
-        )
-        networks.step_adamw(gradient, _RATE * schedule_rate(step, steps), hyperparameters.decay)
-        if (steps - 1 - step) % math.ceil(steps / _CHECKPOINTS) == 0:
-            held_out = _predict_held_out(task, networks, coded)
-            if (loss := task.losses(held_out).mean()) < best_loss:
-                best_loss, best_held_out, best_weights = loss, held_out, networks.weights.copy()
-    networks.weights[:] = best_weights
-    saw_most_rows = [len(fold.train) >= 0.75 * fold_data.size for fold in fold_data.folds]
-    return Teacher(
-        best_held_out,
-        lambda rows: task.activate(networks.predict_logits(feature_matrix(rows))[saw_most_rows]).mean(axis=0),
-    )
+    unseen = [coded[fold.held_out] for fold in fold_data.folds]
+    best_loss, best_held_out, best_weights = math.inf, task.held_out_y, [each.weights for each in networks]
+    for checkpoint in progress.count(len(stretches)):
+        for network, objective, rows in zip(networks, objectives, batches, strict=True):
+            network.train(objective, rows[stretches[checkpoint]], rates[stretches[checkpoint]], random)
+        held_out = task.activate(np.concatenate(list(map(MLP.predict, networks, unseen))))
+        if (loss := task.losses(held_out).mean()) < best_loss:
+            best_loss, best_held_out, best_weights = (
+                loss,
+                held_out,
+                [each.weights.copy() for each in networks],
+            )
+    for network, weights in zip(networks, best_weights, strict=True):
+        network.weights[:] = weights
+    folds = zip(networks, fold_data.folds, strict=True)
+    saw_most_rows = [network for network, fold in folds if len(fold.train) >= 0.75 * fold_data.size]
+
+    def predict(new: CodedRows) -> Outputs:
+        inputs = feature_matrix(new.rows) if hyperparameters.bins else new.coded
+        return np.mean([task.activate(network.predict(inputs)) for network in saw_most_rows], axis=0)
+
+    return Teacher(best_held_out, predict)
 
 
-def _predict_held_out(task: Task, networks: MLPEnsemble, coded: Singles) -> Outputs:
-    folds = enumerate(task.fold_data.folds)
-    return task.activate(
-        np.concatenate([networks.predict_logits(coded[fold.held_out])[index] for index, fold in folds])
-    )
+def _pose(task: Task, coded: Singles, hyperparameters: _Hyperparameters, cells: int) -> list[Objective]:
+    """For each fold. A batch has up to so many `cells` in a layer."""
+    noise, dropout, pool = hyperparameters.noise, hyperparameters.dropout, cells + _SPARE_NUMBERS
+    added = task.random.standard_normal(pool if noise else 0, np.float32) * noise
+    kept = ((task.random.random(pool if dropout else 0) >= dropout) / (1 - dropout)).astype(np.float32)
+    softmaxes = [slice(0, task.width)] if task.is_symbol else []
+    return [Objective(coded, y.copy(), softmaxes, hyperparameters.decay, added, kept) for y in task.y]
 
 
 def _shuffle_epochs(task: Task, rows: Outputs, length: int) -> Outputs:
     """The rows, shuffled over and over."""
     return task.random.permuted(np.tile(rows, (length // len(rows) + 1, 1)), axis=1)
-
-
-def _make_noise(pool: Singles, random: np.random.Generator) -> Noise:
-    """Stretches of one pool of random numbers: drawing each afresh would take longer than the training."""
-
-    def draw(shape: tuple[int, ...]) -> Singles:
-        start = int(random.random() * (len(pool) - math.prod(shape)))
-        return pool[start : start + math.prod(shape)].reshape(shape)
-
-    return draw

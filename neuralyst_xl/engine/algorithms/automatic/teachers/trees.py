@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from neuralyst_xl.engine.algorithms.automatic.matrix import Singles
-from neuralyst_xl.engine.algorithms.automatic.progress import StageProgress
+from neuralyst_xl.engine.algorithms.automatic.stages import StageProgress
 from neuralyst_xl.engine.algorithms.automatic.task import Outputs, Task, Teacher, scale_temperature
 from neuralyst_xl.engine.algorithms.automatic.teachers.tree_kernels import Tree, add_tree, grow_tree
 from neuralyst_xl.engine.arrays import Floats, Indexes
@@ -65,9 +65,7 @@ def fit_extra_trees(task: Task, progress: StageProgress) -> Teacher | None:
             )
             trees = grow(index, min_leaf, rounds)
         held_out.append(average(trees, fold_data.coded[fold.held_out]))
-    return scale_temperature(
-        task, Teacher(np.concatenate(held_out), lambda rows: average(trees, fold_data.feature_matrix(rows)))
-    )
+    return scale_temperature(task, Teacher(np.concatenate(held_out), lambda new: average(trees, new.coded)))
 
 
 def fit_gradient_boosting(task: Task, progress: StageProgress) -> Teacher:
@@ -109,7 +107,7 @@ def boost_with_gains(task: Task, progress: StageProgress) -> tuple[Teacher, Floa
     gains = np.sum([np.bincount(tree[0], tree[-1], fold_data.feature_matrix.width) for tree in trees], axis=0)
     return Teacher(
         best_held_out,
-        lambda rows: task.activate(_sum_trees(trees, fold_data.feature_matrix(rows), rate, starts[-1])),
+        lambda new: task.activate(_sum_trees(trees, new.coded, rate, starts[-1])),
     ), gains
 
 

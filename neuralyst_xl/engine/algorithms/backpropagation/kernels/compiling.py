@@ -13,6 +13,7 @@ import numba
 
 from neuralyst_xl.engine.algorithms.jit import cached_njit
 
+_OTHER_SOURCES = ("activations.py", "maths.py", "algorithms/vectors.py", "algorithms/vector_maths.py")
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 inlined = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
 
@@ -28,7 +29,7 @@ def _compile(loop: Any, kinds: tuple[Any, ...]) -> Callable[..., None]:
     # numba names its cache files after the function. A name for each variant and each state of the sources
     # keeps processes from racing for one file, and catches changes outside the loop's own module.
     here = Path(__file__).parent
-    sources = [*sorted(here.glob("*.py")), here.parents[2] / "activations.py", here.parents[2] / "maths.py"]
+    sources = [*sorted(here.glob("*.py")), *(here.parents[2] / name for name in _OTHER_SOURCES)]
     variant = repr((kinds, numba.config.CPU_NAME)).encode()
     digest = hashlib.sha256(b"".join([variant, *map(Path.read_bytes, sources)])).hexdigest()
     function = FunctionType(loop.__code__, loop.__globals__)

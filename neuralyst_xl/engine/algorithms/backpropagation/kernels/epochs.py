@@ -11,7 +11,7 @@ from neuralyst_xl.engine.algorithms.backpropagation.kernels.compiling import inl
 from neuralyst_xl.engine.algorithms.backpropagation.kernels.measuring import measure
 from neuralyst_xl.engine.algorithms.backpropagation.kernels.passes import backward, forward, load_inputs
 from neuralyst_xl.engine.algorithms.backpropagation.kernels.state import KernelData, KernelWeights, Log
-from neuralyst_xl.engine.algorithms.backpropagation.kernels.vectors import (
+from neuralyst_xl.engine.algorithms.vectors import (
     FLUSHING,
     load,
     networks,

@@ -17,7 +17,7 @@ from neuralyst_xl.engine.algorithms.backpropagation.kernels.state import (
     KernelWeights,
     Log,
 )
-from neuralyst_xl.engine.algorithms.backpropagation.kernels.vectors import (
+from neuralyst_xl.engine.algorithms.vectors import (
     accumulate,
     activate,
     exceeds,

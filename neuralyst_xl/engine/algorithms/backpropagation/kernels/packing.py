@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from neuralyst_xl.engine.algorithms.backpropagation.kernels import state
-from neuralyst_xl.engine.algorithms.backpropagation.kernels.vectors import VECTOR_BYTES
+from neuralyst_xl.engine.algorithms.vectors import VECTOR_BYTES
 from neuralyst_xl.engine.arrays import Floats
 
 LANES = VECTOR_BYTES // np.dtype(np.float32).itemsize

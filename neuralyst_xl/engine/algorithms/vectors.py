@@ -1,6 +1,6 @@
-"""A 64-byte vector type for numba, and the few operations that the training loop needs of it.
+"""A 64-byte vector type for numba, and the few operations that the training loops need of it.
 
-An array's type decides what a vector holds, so that one loop serves both:
+In Backpropagation an array's type decides what a vector holds, so that one loop serves both:
 
     float64   one network: eight neurons abreast, or one neuron in eight rows
     float32   sixteen networks, each in its own lane: one neuron in one row
@@ -19,7 +19,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from neuralyst_xl.engine.activations import ACTIVATIONS
-from neuralyst_xl.engine.algorithms.backpropagation.kernels.vector_maths import (
+from neuralyst_xl.engine.algorithms.vector_maths import (
     Emitted,
     VectorMaths,
     call_llvm,
@@ -127,6 +127,11 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 @intrinsic
 def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
     return types.void(array, types.intp, Vector(array.dtype)), lambda *call: _Place(*call).store(call[3][2])
+
+
+@intrinsic
+def broadcast(typing: Any, array: Any, index: Any) -> Any:
+    return Vector(array.dtype)(array, types.intp), lambda *call: _Place(*call).broadcast()
 
 
 @intrinsic
