@@ -17,8 +17,8 @@ import numpy as np
 from neuralyst_xl.engine.algorithms import backpropagation
 from neuralyst_xl.engine.algorithms.backpropagation.kernels.packing import LANES, Pack
 from neuralyst_xl.engine.algorithms.backpropagation.kernels.session import Session
-from neuralyst_xl.engine.algorithms.backpropagation.kernels.vectors import load, store
 from neuralyst_xl.engine.algorithms.backpropagation.training import make_learner, scale_rows
+from neuralyst_xl.engine.algorithms.vectors import load, store
 from neuralyst_xl.engine.data import Examples, TrainingData
 from neuralyst_xl.engine.encoding.columns import ColumnEncoding
 from neuralyst_xl.engine.settings import Settings
