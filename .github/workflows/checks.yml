@@ -38,10 +38,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: astral-sh/setup-uv@v6
-      - uses: mamba-org/setup-micromamba@v2
       - run: sudo apt-get update && sudo apt-get install -y nsis
       - run: uv run addin/installer/build.py
-        shell: bash -el {0}
       - uses: actions/upload-artifact@v4
         with:
           name: installer

@@ -1,10 +1,10 @@
 # /// script
 # requires-python = ">=3.11"
-# dependencies = ["distlib", "markdown-it-py", "pillow"]
+# dependencies = ["distlib", "markdown-it-py", "pillow", "py-rattler>=0.30,<0.31"]
 # ///
 """Build the Windows installer, on Linux: `uv run addin/installer/build.py [FOLDER]`.
 
-It needs micromamba, uv and makensis, and writes neuralyst-xl-VERSION-setup.exe into FOLDER, or into dist.
+It needs uv and makensis, and writes neuralyst-xl-VERSION-setup.exe into FOLDER, or into dist.
 """
 
 import io
@@ -20,11 +20,9 @@ from pathlib import Path
 
 from manual import write_manual
 from PIL import Image
+from windows_python import PACKAGES, PYTHON_VERSION, ROOT, install_product, install_python
 
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
-PYTHON_VERSION = "3.11"
-PACKAGES = "Lib/site-packages"
 
 # xlwings PRO and its compiled reader are not free for commercial use.
 NOT_FREE = ["xlwings/pro", "xlwings/xlwingslib*", "xlwings/js", "xlwings/html", "xlwings/addin"]
@@ -33,15 +31,7 @@ UNUSED_PACKAGES += ["onnx/test", "onnx/backend", "win32/Demos", "win32/test", "w
 UNUSED_IN_PYTHON = ["conda-meta", "include", "libs", "Scripts", "Tools", "Library/include", "Library/share"]
 UNUSED_IN_PYTHON += ["Lib/test", "Lib/idlelib", "Lib/ensurepip", "Lib/turtledemo", "Library/bin/*.exe"]
 UNUSED_IN_PYTHON += ["**/__pycache__", "**/*.pdb", "**/*.lib", "**/*.a", "**/direct_url.json"]
-
-# conda-forge's Tk looks for its scripts where it was unpacked, which is not where it is installed.
-FIND_TCL = (
-    'import os, sys; os.environ["TCL_LIBRARY"] = os.path.join(sys.prefix, "Library", "lib", "tcl8.6")\n'
-)
-
-
-def run(*command: str | Path) -> None:
-    subprocess.run(command, check=True)
+UNUSED_IN_PYTHON += ["etc", "share", "CACHEDIR.TAG"]
 
 
 def delete(folder: Path, patterns: list[str]) -> None:
@@ -53,31 +43,25 @@ def delete(folder: Path, patterns: list[str]) -> None:
 
 
 def add_python(python: Path, licences: Path) -> list[str]:
-    """Windows' Python and Tk, from conda-forge. Returns a line for each part, with its licence."""
-    options = ["--quiet", "--yes", "--always-copy", "--platform", "win-64", "--channel", "conda-forge"]
-    run("micromamba", "create", *options, "--prefix", python, f"python={PYTHON_VERSION}")
+    """Python and Tk. Returns a line for each part, with its licence."""
+    install_python(python)
     lines = []
     for record in sorted((python / "conda-meta").glob("*.json")):
         package = json.loads(record.read_bytes())
-        if package.get("noarch") == "python":  # pip and its tools, which are not shipped.
-            continue
         texts = Path(package["link"]["source"], "info", "licenses")
         if texts.is_dir():
             shutil.copytree(texts, licences / package["name"])
         lines.append(f"{package['name']} {package['version']}: {package.get('license', '')}")
-    delete(python, [PACKAGES, "lib", "bin", "etc", "share"])
     # With this file, Python ignores the environment and any packages of the user's own.
     search_path = python / f"python{PYTHON_VERSION.replace('.', '')}._pth"
     search_path.write_text(".\nDLLs\nLib\nimport site\n", encoding="ascii")
     return lines
 
 
-def add_packages(python: Path, licences: Path, scratch: Path) -> list[str]:
+def add_packages(python: Path, licences: Path) -> list[str]:
     """The product and what it needs. Returns a line for each package, with its licence."""
-    run("uv", "build", "--quiet", "--wheel", "--out-dir", scratch, ROOT)
-    wheel, packages = next(scratch.glob("*.whl")), python / PACKAGES
-    platform = ["--python-platform", "x86_64-pc-windows-msvc", "--python-version", PYTHON_VERSION]
-    run("uv", "pip", "install", "--quiet", *platform, "--target", packages, f"{wheel}[onnx]")
+    install_product(python, "onnx")
+    packages = python / PACKAGES
     delete(packages, [*NOT_FREE, *UNUSED_PACKAGES, "xlwings-*/licenses/LICENSE_PRO.txt"])
     lines = []
     for package in sorted(metadata.distributions(path=[str(packages)]), key=lambda found: found.name.lower()):
@@ -112,13 +96,12 @@ def add_command(path: Path, licences: Path) -> None:
     shutil.copy(licence.locate(), licences / "distlib")
 
 
-def stage(files: Path, scratch: Path) -> None:
+def stage(files: Path) -> None:
     """Gather all that is installed."""
     python, licences = files / "python", files / "licences"
     licences.mkdir(parents=True)
-    lines = [*add_python(python, licences), *add_packages(python, licences, scratch)]
+    lines = [*add_python(python, licences), *add_packages(python, licences)]
     delete(python, UNUSED_IN_PYTHON)
-    (python / PACKAGES / "tcl.pth").write_text(FIND_TCL, encoding="ascii")
     add_command(files / "bin" / "neuralyst.exe", licences)
     heading = "This program carries these parts. The folders beside this file hold their licences.\n"
     listing = "\n".join([heading, *lines, "distlib's launcher: PSF-2.0", ""])
@@ -134,9 +117,10 @@ def build(folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         files = Path(scratch, "files")
-        stage(files, Path(scratch))
+        stage(files)
         defined = {"FILES": files, "VERSION": version, "OUTPUT": installer}
-        run("makensis", "-V2", *(f"-D{name}={value}" for name, value in defined.items()), HERE / "setup.nsi")
+        options = [f"-D{name}={value}" for name, value in defined.items()]
+        subprocess.run(["makensis", "-V2", *options, HERE / "setup.nsi"], check=True)
     return installer
 
 

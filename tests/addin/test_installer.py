@@ -46,7 +46,9 @@ def compiled_kernels(wine):
 
 def window_titled(wine, title):
     try:
-        return wine.screen.tool("xdotool", "search", "--onlyvisible", "--name", title).split()[0].decode()
+        return (
+            wine.screen.input.tool("xdotool", "search", "--onlyvisible", "--name", title).split()[0].decode()
+        )
     except subprocess.CalledProcessError:
         return None
 
@@ -85,7 +87,7 @@ def click_a_button(wine, folder):
     (folder / "click.vbs").write_text(script, encoding="cp1252")  # Wine reads no other.
     click = wine.start("cscript", "//nologo", "click.vbs")
     window = until(lambda: window_titled(wine, "^Open Sample$"), "the dialog")
-    wine.screen.tool("xdotool", "windowactivate", "--sync", window, "key", "Escape")
+    wine.screen.input.tool("xdotool", "windowactivate", "--sync", window, "key", "Escape")
     assert click.wait(60) == 0
 
 

@@ -1,4 +1,4 @@
-"""Real windows on a private X server with a window manager, worked by real keys and clicks."""
+"""Real windows worked by real keys and clicks: on a private X server, or on Wine's desktop."""
 
 import json
 import os
@@ -9,7 +9,9 @@ import sys
 import time
 from contextlib import ExitStack, contextmanager, suppress
 
-from tests.support.machine import ROOT, program, with_tk
+import pytest
+
+from tests.support.machine import IS_WINE, ROOT, program, with_tk
 
 PATIENCE = 120  # Seconds. A first training compiles its kernels.
 
@@ -38,17 +40,41 @@ def _process(arguments, **details):
         try:
             yield process
         finally:
-            with suppress(ProcessLookupError, subprocess.TimeoutExpired):
-                os.killpg(process.pid, signal.SIGTERM)  # Lets an X server remove its socket.
-                process.wait(5)
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)  # With any LibreOffice that it started.
+            _end(process)
+
+
+def _end(process):
+    if sys.platform == "win32":
+        process.kill()
+        return
+    with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+        os.killpg(process.pid, signal.SIGTERM)  # Lets an X server remove its socket.
+        process.wait(5)
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)  # With any LibreOffice that it started.
+
+
+def desktop(home, **shape):
+    """`home` takes the programs' documents and logs."""
+    with_tk()
+    return _windows_desktop(home, shape) if sys.platform == "win32" else _x_desktop(home, **shape)
 
 
 @contextmanager
-def desktop(home, dpi=96, size=(1366, 900)):
-    """The server picks a free display. `home` takes the programs' documents and logs."""
-    with_tk()
+def _windows_desktop(home, shape):
+    if not IS_WINE:
+        pytest.skip("it would take over this desktop's mouse and keys; .ci/windows runs it under Wine")
+    if shape:
+        pytest.skip("Wine has one screen, of one density")
+    from tests.support.windows_input import WindowsInput
+
+    folders = {"USERPROFILE": home, "APPDATA": home / "config", "LOCALAPPDATA": home / "local"}
+    yield Desktop(home, os.environ | {name: str(path) for name, path in folders.items()}, WindowsInput())
+
+
+@contextmanager
+def _x_desktop(home, dpi=96, size=(1366, 900)):
+    """The server picks a free display."""
     xvfb, openbox, _ = map(program, ("Xvfb", "openbox", "xdotool"))
     with ExitStack() as stack:
         shape = ["-screen", 0, f"{size[0]}x{size[1]}x24", "-dpi", dpi]
@@ -63,13 +89,12 @@ def desktop(home, dpi=96, size=(1366, 900)):
         manager = [openbox, "--sm-disable", "--startup", "echo ready"]
         quiet = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         stack.enter_context(_process(manager, env=environment, **quiet)).stdout.readline()
-        yield Desktop(home, environment)
+        yield Desktop(home, environment, XInput(environment))
 
 
-class Desktop:
-    def __init__(self, home, environment):
-        self.home, self.environment = home, environment
-        self.log = home / "config" / "neuralyst-xl" / "errors.log"
+class XInput:
+    def __init__(self, environment):
+        self.environment = environment
 
     def tool(self, name, *arguments):
         command = [program(name), *map(str, arguments)]
@@ -77,15 +102,32 @@ class Desktop:
             command, env=self.environment, check=True, capture_output=True, timeout=60
         ).stdout
 
+    def click(self, x, y):
+        self.tool("xdotool", "mousemove", x, y, "click", "--delay", 1, 1)
+
+    def press(self, *keys):
+        self.tool("xdotool", "key", "--delay", 5, *keys)
+
+    def type(self, text):
+        self.tool("xdotool", "type", "--delay", 3, "--", text)
+
+
+class Desktop:
+    def __init__(self, home, environment, input_device):
+        self.home, self.environment, self.input = home, environment, input_device
+        self.log = home / "config" / "neuralyst-xl" / "errors.log"
+
     @contextmanager
     def python(self, code, *arguments):
-        ours, theirs = socket.socketpair()
-        command = [sys.executable, "-m", "tests.support.probe", theirs.fileno(), code, *arguments]
-        details = {"env": self.environment, "cwd": ROOT, "pass_fds": [theirs.fileno()]}
-        with ours, _process(command, stderr=subprocess.PIPE, text=True, **details) as process:
-            theirs.close()
-            ours.settimeout(PATIENCE)
-            yield Program(self, process, ours)
+        with ExitStack() as stack:
+            listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+            listener.settimeout(PATIENCE)
+            command = [sys.executable, "-m", "tests.support.probe", listener.getsockname()[1], code]
+            details = {"env": self.environment, "cwd": ROOT, "stderr": subprocess.PIPE, "text": True}
+            process = stack.enter_context(_process([*command, *arguments], **details))
+            line = stack.enter_context(listener.accept()[0])
+            line.settimeout(PATIENCE)
+            yield Program(self, process, line)
 
     def neuralyst(self, *arguments):
         return self.python("from neuralyst_xl.cli import main; main()", *arguments)
@@ -158,12 +200,10 @@ class Program:
             until(lambda: "disabled" not in self.part(target)["states"], f"{target} to be enabled")
             target = self.part(target)
         left, top, width, height = target["box"]
-        self.desktop.tool(
-            "xdotool", "mousemove", left + width // 2, top + height // 2, "click", "--delay", 1, 1
-        )
+        self.desktop.input.click(left + width // 2, top + height // 2)
 
     def keys(self, *keys):
-        self.desktop.tool("xdotool", "key", "--delay", 5, *keys)
+        self.desktop.input.press(*keys)
 
     def fill(self, label, text):
         def click_into():
@@ -173,7 +213,7 @@ class Program:
 
         until(click_into, f"{label} to have the focus")
         self.keys("Home", "shift+End", "BackSpace")
-        self.desktop.tool("xdotool", "type", "--delay", 3, "--", text)
+        self.desktop.input.type(text)
         until(lambda: self.field(label)["text"] == text, f"{label} to hold {text}")
 
     def choose(self, label, text, *keys):
@@ -186,12 +226,11 @@ class Program:
     def photograph(self, path):
         """The front window, with its title bar."""
         self.front()
-        self.desktop.tool("xdotool", "mousemove", 0, 0)
+        tool = self.desktop.input.tool
+        tool("xdotool", "mousemove", 0, 0)
         time.sleep(0.4)
-        window = self.desktop.tool("xdotool", "getactivewindow").decode().strip()
-        self.desktop.tool(
-            "import", "-frame", "-window", window, "-strip", "+dither", "-colors", 255, f"PNG8:{path}"
-        )
+        window = tool("xdotool", "getactivewindow").decode().strip()
+        tool("import", "-frame", "-window", window, "-strip", "+dither", "-colors", 255, f"PNG8:{path}")
 
     def ends(self):
         """Wait for the end, which must be a quiet one: on a Mac, Excel shows stderr as an error."""

@@ -1,10 +1,11 @@
-"""Run Python code with a peephole: `python -m tests.support.probe SOCKET_FD CODE ARGUMENTS...`.
+"""Run Python code with a peephole: `python -m tests.support.probe PORT CODE ARGUMENTS...`.
 
 Each byte that comes down the socket is answered with a line of JSON that says what is on the screen. The
-probe only looks. Keys and clicks come from the X server, as a person's do.
+probe only looks. Keys and clicks come from the system, as a person's do.
 """
 
 import json
+import select
 import socket
 import sys
 import tkinter as tk
@@ -68,7 +69,7 @@ def _windows(root):
 
 
 def main():
-    line = socket.socket(fileno=int(sys.argv.pop(1)))
+    line = socket.create_connection(("127.0.0.1", int(sys.argv.pop(1))))
     root = screen.root()
 
     def listen(*details):
@@ -80,7 +81,15 @@ def main():
         root.update_idletasks()
         line.sendall(json.dumps(_windows(root)).encode() + b"\n")
 
-    root.tk.createfilehandler(line, tk.READABLE, listen)
+    def poll():
+        root.after(10, poll)
+        if select.select([line], [], [], 0)[0]:
+            listen()
+
+    if sys.platform == "win32":  # There, Tk cannot watch a socket.
+        poll()
+    else:
+        root.tk.createfilehandler(line, tk.READABLE, listen)
     exec(sys.argv.pop(1), {"__name__": "__main__"})
 
 
