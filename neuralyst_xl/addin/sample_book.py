@@ -64,7 +64,7 @@ def add_totals_table(path: Path, rows: int = 12) -> None:
 
 
 def warm_up() -> None:
-    """Compile now what the first click would otherwise wait for."""
+    """Compile now what the first click would otherwise wait for, by doing each kind of work once."""
     compileall.compile_dir(Path(__file__).parents[1], quiet=2)
     with TemporaryDirectory() as folder:
         for algorithm in (BACKPROPAGATION, FRUSTRATED, AUTOMATIC):
@@ -72,3 +72,8 @@ def warm_up() -> None:
             book = Workbook(path)
             book.setup(target=TARGET, settings={"algorithm": algorithm})
             book.train(epochs=2)
+        months = [
+            f"{2020 + month // 12}-{month % 12 + 1:02}-01,{50 + month + month % 12}" for month in range(40)
+        ]
+        (path := Path(folder, "months.csv")).write_text("\n".join(["Month,Sales", *months]), encoding="ascii")
+        Workbook(path).forecast(target="Sales", steps=2)

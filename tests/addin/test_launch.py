@@ -12,7 +12,7 @@ from neuralyst_xl.addin.package import build_add_in
 from neuralyst_xl.addin.request import CAN_UNDO
 from neuralyst_xl.commands.registry import buttons
 from tests.support.desktop import desktop, until
-from tests.support.machine import ROOT
+from tests.support.machine import ROOT, not_on_windows
 from tests.support.vba import Macros, ribbon_buttons, shell_command, windows_arguments
 
 TRAIN = {"id": "TrainNetwork", "onAction": "NeuralystButton"}
@@ -28,6 +28,7 @@ def with_workbook(add_in, mac=False, name="Book1.xlsx"):
     return macros
 
 
+@not_on_windows
 def test_every_button_reaches_its_own_command(add_in, tmp_path):
     macros, requests = with_workbook(add_in), []
     for button in ribbon_buttons(add_in):

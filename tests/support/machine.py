@@ -15,6 +15,9 @@ IS_WINE = sys.platform == "win32" and hasattr(ctypes.WinDLL("ntdll"), "wine_get_
 windows_only = pytest.mark.skipif(
     sys.platform != "win32", reason="needs Windows' Python; .ci/windows runs it under Wine"
 )
+not_on_windows = pytest.mark.skipif(
+    sys.platform == "win32", reason="needs the stand-in for pywin32, and xlwings has the real one here"
+)
 
 
 def missing(what):

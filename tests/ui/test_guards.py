@@ -9,6 +9,7 @@ from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts.excel import ExcelHost
 from tests.support.excel.engines import start
 from tests.support.labelled_cells import rows_of
+from tests.support.machine import not_on_windows
 from tests.support.save_as import opened_as, saving_as
 from tests.ui.test_in_excel import in_excel
 
@@ -57,6 +58,7 @@ def test_a_failed_save_or_a_file_that_came_meanwhile_stops_the_command(engine, t
     assert copy.read_bytes() == b"the user's"
 
 
+@not_on_windows
 def test_a_csv_is_changed_only_after_it_is_saved_as_xlsx(desktop, table):
     steps = """
     from tests.support.save_as import opened_as, saving_as

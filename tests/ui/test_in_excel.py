@@ -5,6 +5,7 @@ from textwrap import dedent, indent
 from neuralyst_xl.api.workbook import Workbook
 from tests.support.desktop import until
 from tests.support.labelled_cells import beside, rows_of, under
+from tests.support.machine import not_on_windows
 
 _START = """
 import sys
@@ -49,6 +50,7 @@ def test_the_selection_sets_a_network_up_and_an_error_selects_its_cell(desktop, 
     assert ("Size", "Target") in [row[:2] for row in rows_of(table, "Neuralyst")]
 
 
+@not_on_windows
 def test_training_is_not_lost_to_a_write_that_excel_refuses(desktop, network):
     Workbook(network).set(settings={"epoch-limit": 10**9, "training-tolerance": 0})
     Workbook(network).mode_rows(rows="2:90", mode="TRAIN")
