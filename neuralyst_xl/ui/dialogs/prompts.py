@@ -14,7 +14,7 @@ from neuralyst_xl.commands.registry import Button, Command, Option, Takes
 from neuralyst_xl.engine.setting_types import NumberRange, split_list
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts.file_host import unused_path, users_folder
-from neuralyst_xl.ui.dialogs.fields import Field, Form
+from neuralyst_xl.ui.dialogs.fields import HINT_WIDTH, Field, Form
 from neuralyst_xl.ui.message_boxes import confirm
 from neuralyst_xl.ui.screen import px
 
@@ -37,6 +37,8 @@ class Prompt(Form):
         grid.pack(fill="x")
         options = {option.name: option for option in command.options}
         self.by_option = {options[name]: self._add_option(grid, options[name]) for name in names}
+        if any(option.takes in _FILES for option in self.by_option):
+            self._make_room_to_browse(grid)
 
     def options(self) -> dict[str, Any]:
         values = {option.name: field.value for option, field in self.by_option.items()}
@@ -60,11 +62,14 @@ class Prompt(Form):
         if option.takes in _FILES:
             browse = ttk.Button(grid, text="Browse…", command=partial(self._browse, option, field))
             browse.grid(row=field.row, column=2, padx=(0, px(12)))
-            field.note.grid(column=3)
-            grid.columnconfigure(1, minsize=px(300))
-            grid.columnconfigure((0, 2), minsize=0)
-            grid.columnconfigure(3, minsize=px(334))
         return field
+
+    def _make_room_to_browse(self, grid: ttk.Frame) -> None:
+        """The Browse buttons take the hints' column, and every hint moves to the next."""
+        for field in self.fields:
+            field.note.grid(column=3)
+        for column, width in enumerate((0, 300, 0, HINT_WIDTH + 4)):
+            grid.columnconfigure(column, minsize=px(width))
 
     def _first_text(self, option: Option, default: object) -> str:
         if option.takes is Takes.FILE_TO_WRITE and option.suffixes:
