@@ -5,6 +5,14 @@ from neuralyst_xl.ui.entry import ribbon
 from tests.support.desktop import until
 from tests.support.labelled_cells import rows_of, under
 
+_WITHOUT_EXCEL = """
+from neuralyst_xl.cli import main
+from neuralyst_xl.ui import panel
+
+panel._MAY_HAVE_EXCEL = False  # As on Linux.
+main()
+"""
+
 
 def enabled(user, *labels):
     return {label for label in labels if "disabled" not in user.part(label)["states"]}
@@ -57,7 +65,7 @@ def test_samples_templates_and_help_need_no_workbook(desktop):
     template = min(find_bundled("templates").glob("*.xlsx"))
     folder.mkdir()
     (folder / template.name).write_bytes(b"the user's")
-    with desktop.neuralyst("panel") as user:
+    with desktop.python(_WITHOUT_EXCEL, "panel") as user:
         assert enabled(user, "Fit", "Report", "Open Sample") == {"Open Sample"}
         user.click("New from Template")
         user.click("Open")
