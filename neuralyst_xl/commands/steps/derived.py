@@ -6,14 +6,13 @@ that has since been changed or renamed is the user's: it is left whole, and a ne
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from neuralyst_xl.commands.job import Job
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.sheet.area.digests import read_digests
-from neuralyst_xl.sheet.area.keeping import mark_kept, out_of_date
+from neuralyst_xl.sheet.area.keeping import NAMED_RANGE, leave_sheet, out_of_date
 from neuralyst_xl.sheet.area.working_area import area_sheets, name_on, read_area, sheets_of
 from neuralyst_xl.sheet.cells.address import LAST_COLUMN, LAST_ROW, Area
 from neuralyst_xl.sheet.cells.book import Book, unused_sheet_name
@@ -25,7 +24,6 @@ from neuralyst_xl.sheet.network.network import SheetNetwork
 
 EVERY_CELL = Area(1, 1, LAST_ROW, LAST_COLUMN)
 _TAG = "Neuralyst_Drawn"  # Scoped to the sheet itself, it outlives a deleted working area.
-_NAMED_RANGE = Area(1, 1, 1000, 26)  # A range, unlike one cell, outlives a deleted row or column.
 
 
 def _wipe(job: Job, network: SheetNetwork, sheet: str, why: str) -> None:
@@ -61,9 +59,7 @@ class Derived:
     title: str
     refresh: Callable[[Job, SheetNetwork, Evaluation, str], None] | None = None
     retire: Callable[[Job, SheetNetwork, str, str], None] | None = _wipe
-    detach: Callable[[SheetNetwork], None] | None = (
-        None  # Removes what depends on the sheet, when it retires.
-    )
+    detach: Callable[[SheetNetwork], None] | None = None  # Removes what depends on a retiring sheet.
     digest: Callable[[Book, str, Mapping[Cell, str]], str] = _digest_all  # Of what a redraw would replace.
 
     def __post_init__(self) -> None:
@@ -104,21 +100,13 @@ class Derived:
 
     def add_sheet(self, network: SheetNetwork) -> str:
         if old := self.sheet_of(network):
-            self.leave(network.book, old)
+            leave_sheet(network.book, old, [self.title])
         sheet = unused_sheet_name(network.book, self.title)
         names = ((self.key, network.area.sheet), (_TAG, sheet))
         network.book.apply(
-            [FreshSheet(sheet), *(DefineName(name, sheet, _NAMED_RANGE, of) for name, of in names)]
+            [FreshSheet(sheet), *(DefineName(name, sheet, NAMED_RANGE, of) for name, of in names)]
         )
         return sheet
-
-    def leave(self, book: Book, sheet: str) -> None:
-        """Under our title, a sheet would pass for current. One that the user has renamed is not touched."""
-        if self.has_our_title(sheet):
-            mark_kept(book, sheet)
-
-    def has_our_title(self, sheet: str) -> bool:
-        return bool(re.fullmatch(rf"{re.escape(self.title)}( \d+)?", sheet))
 
 
 KINDS: list[Derived] = []
@@ -147,8 +135,7 @@ def mark_orphans(book: Book) -> None:
     followed = {sheet for area in area_sheets(book) for sheet in sheets_of(book, area)}
     for sheet in book.sheets():
         if sheet not in followed and name_on(book, sheet, _TAG):
-            for kind in KINDS:
-                kind.leave(book, sheet)
+            leave_sheet(book, sheet, (kind.title for kind in KINDS))
 
 
 def _retire(job: Job, network: SheetNetwork, kind: Derived, why: str) -> None:
@@ -158,4 +145,4 @@ def _retire(job: Job, network: SheetNetwork, kind: Derived, why: str) -> None:
         if kind.is_ours(job.book, network.area.sheet, sheet):
             kind.retire(job, network, sheet, why)
         else:
-            kind.leave(job.book, sheet)
+            leave_sheet(job.book, sheet, [kind.title])

@@ -6,10 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from neuralyst_xl.commands.job import Job
-from neuralyst_xl.commands.steps.forecast_sheets import live_records
 from neuralyst_xl.engine.splits import sample
 from neuralyst_xl.errors import NeuralystError
-from neuralyst_xl.sheet.area.forecast_record import TABLE_NAME, ForecastRequest, forecast_sheets, read_request
+from neuralyst_xl.sheet.area.forecast_record import (
+    TABLE_NAME,
+    ForecastRequest,
+    forecast_sheets,
+    live_records,
+    read_request,
+)
 from neuralyst_xl.sheet.area.working_area import area_sheets, name_on, sheets_of
 from neuralyst_xl.sheet.network.choosing import FoundTable, choose_table
 from neuralyst_xl.sheet.network.forecast_table import list_data_columns

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
 from neuralyst_xl.commands.job import Result
 from neuralyst_xl.commands.steps.derived import EVERY_CELL, snapshot_sheet
+from neuralyst_xl.sheet.area.digests import read_digests_at, write_digests
 from neuralyst_xl.sheet.area.forecast_record import (
     DIGESTS_CELL,
     RECORD_NAME,
@@ -13,14 +12,16 @@ from neuralyst_xl.sheet.area.forecast_record import (
     TABLE_NAME,
     TAG_NAME,
     forecast_sheets,
-    read_sheet_digests,
-    record_sheets,
-    write_sheet_digests,
+    live_records,
 )
-from neuralyst_xl.sheet.area.keeping import mark_kept
+from neuralyst_xl.sheet.area.keeping import (
+    CHANGED_SHEET,
+    NAMED_RANGE,
+    describe_kept_sheet,
+    leave_sheet,
+)
 from neuralyst_xl.sheet.area.working_area import name_on, sheets_of
-from neuralyst_xl.sheet.cells.address import Area
-from neuralyst_xl.sheet.cells.book import Book, unused_sheet_name
+from neuralyst_xl.sheet.cells.book import unused_sheet_name
 from neuralyst_xl.sheet.cells.changes import DefineName, FreshSheet
 from neuralyst_xl.sheet.cells.draft import Draft
 from neuralyst_xl.sheet.cells.snapshot import digest_of
@@ -33,13 +34,6 @@ _NAMES = {
     SERIES: "Neuralyst_ForecastSeries",
     RECORD: RECORD_NAME,
 }
-_NAMED_RANGE = Area(1, 1, 1000, 26)  # A range, unlike one cell, outlives a deleted row or column.
-
-
-def live_records(book: Book) -> list[str]:
-    """A record that has been replaced points at the one that took its place."""
-    names = {sheet: name_on(book, sheet, RECORD_NAME) for sheet in record_sheets(book)}
-    return [sheet for sheet, name in names.items() if name and name.sheet == sheet]
 
 
 class ForecastSheets:
@@ -48,7 +42,7 @@ class ForecastSheets:
     def __init__(self, draft: Draft, record: str | None, *, has_many_series: bool) -> None:
         self._draft, self._old_record = draft, record
         self._kept: dict[str, str] = {}
-        self._recorded = read_sheet_digests(draft, record) if record else {}
+        self._recorded = read_digests_at(draft, record, DIGESTS_CELL) if record else {}
         if not record:
             self._mark_orphans()
         has_series = has_many_series or bool(record and name_on(draft, record, _NAMES[SERIES]))
@@ -61,15 +55,14 @@ class ForecastSheets:
         draft.apply(
             [
                 DefineName(TABLE_NAME, table.sheet, header, record),
-                *(DefineName(_NAMES[title], s, _NAMED_RANGE, record) for title, s in self.sheets.items()),
-                *(DefineName(TAG_NAME, sheet, _NAMED_RANGE, sheet) for sheet in self.sheets.values()),
+                *(DefineName(_NAMES[title], s, NAMED_RANGE, record) for title, s in self.sheets.items()),
+                *(DefineName(TAG_NAME, sheet, NAMED_RANGE, sheet) for sheet in self.sheets.values()),
             ]
         )
         if self._old_record not in (None, record):
-            draft.apply([DefineName(RECORD_NAME, record, _NAMED_RANGE, self._old_record)])
-        write_sheet_digests(
-            draft, record, {title: self._digest(title, s) for title, s in self.sheets.items()}
-        )
+            draft.apply([DefineName(RECORD_NAME, record, NAMED_RANGE, self._old_record)])
+        digests = {title: self._digest(title, sheet) for title, sheet in self.sheets.items()}
+        write_digests(draft, record, DIGESTS_CELL, digests)
         return Result(list(self._kept.values()), {"kept": list(self._kept)} if self._kept else {})
 
     def _claim(self, title: str) -> str:
@@ -81,9 +74,8 @@ class ForecastSheets:
         sheet = unused_sheet_name(draft, title)
         draft.apply([FreshSheet(sheet)])
         if old:
-            why = "You have changed or renamed one of our sheets"
-            self._kept[old] = f'{why}, so "{old}" is kept. The new one is "{sheet}".'
-            self._leave(old)
+            self._kept[old] = describe_kept_sheet(CHANGED_SHEET, old, sheet)
+            leave_sheet(draft, old, _NAMES)
         return sheet
 
     def _digest(self, title: str, sheet: str) -> str:
@@ -94,12 +86,7 @@ class ForecastSheets:
                 cells.pop(cell, None)
         return digest_of(cells, sheet, *objects)
 
-    def _leave(self, sheet: str) -> None:
-        """Under our title, a sheet would pass for current. One that the user has renamed is not touched."""
-        if re.fullmatch(rf"({'|'.join(_NAMES)})( \d+)?", sheet):
-            mark_kept(self._draft, sheet)
-
     def _mark_orphans(self) -> None:
         followed = {sheet for record in live_records(self._draft) for sheet in sheets_of(self._draft, record)}
         for sheet in sorted(forecast_sheets(self._draft) - followed):
-            self._leave(sheet)
+            leave_sheet(self._draft, sheet, _NAMES)

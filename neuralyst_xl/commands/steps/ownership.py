@@ -9,9 +9,10 @@ from neuralyst_xl.sheet.area.digests import (
     block_snapshots,
     extent_of,
     read_digests,
+    record_cell,
     write_digests,
 )
-from neuralyst_xl.sheet.area.keeping import keep_area
+from neuralyst_xl.sheet.area.keeping import CHANGED_SHEET, describe_kept_sheet, keep_area
 from neuralyst_xl.sheet.area.working_area import WorkingArea, area_sheets, read_area
 from neuralyst_xl.sheet.cells.draft import Draft
 from neuralyst_xl.sheet.cells.snapshot import snapshot_cells
@@ -34,7 +35,7 @@ def keep_and_record(draft: Draft, network: SheetNetwork | None) -> Result:
         digests = recorded | _record_area(draft, old, area, recorded, kept)
         digests |= _record_sheets(draft, area_sheet, recorded, kept)
         if digests != read_digests(draft, area) and not draft.read(area_sheet).protected:
-            write_digests(draft, area, digests)
+            write_digests(draft, area.sheet, record_cell(area), digests)
     return Result(list(kept.values()), {"kept": list(kept)} if kept else {})
 
 
@@ -74,6 +75,5 @@ def _record_sheets(
                 f'The sheet "{sheet}" may hold changes of yours. It is kept, and marked out of date.'
             )
         if old and old != sheet:
-            why = "You have changed or renamed one of our sheets" if kind.key in recorded else _NO_RECORD
-            kept[old] = f'{why}, so "{old}" is kept. The new one is "{sheet}".'
+            kept[old] = describe_kept_sheet(CHANGED_SHEET if kind.key in recorded else _NO_RECORD, old, sheet)
     return digests

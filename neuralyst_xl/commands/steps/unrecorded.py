@@ -8,6 +8,7 @@ from neuralyst_xl.commands.job import Job
 from neuralyst_xl.commands.steps.derived import EVERY_CELL, KINDS, snapshot_sheet
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.sheet.area.digests import read_digests
+from neuralyst_xl.sheet.area.keeping import has_title
 from neuralyst_xl.sheet.area.working_area import read_area
 from neuralyst_xl.sheet.cells.draft import Draft
 from neuralyst_xl.sheet.network.evaluation import evaluate
@@ -31,7 +32,7 @@ def _recognise(before: Draft, area_sheet: str) -> None:
     network = read_network(trial, area_sheet)
     evaluation = evaluate(network)
     for kind, sheet in sheets.items():
-        if kind.refresh and kind.has_our_title(sheet):
+        if kind.refresh and has_title(sheet, kind.title):
             kind.refresh(Job(trial, opened=network), network, evaluation, sheet)
             before.is_ours[area_sheet, kind.key, sheet] = _loses_nothing(before, trial, sheet)
 

@@ -25,17 +25,21 @@ def record_cell(area: WorkingArea) -> Cell:
 
 
 def read_digests(book: Book, area: WorkingArea) -> dict[str, str]:
+    return read_digests_at(book, area.sheet, record_cell(area))
+
+
+def read_digests_at(book: Book, sheet: str, cell: Cell) -> dict[str, str]:
     """Empty in format 1, or if the cell is damaged: then nothing is known to be ours."""
-    text = as_text(book.read(area.sheet).value(*record_cell(area)))
+    text = as_text(book.read(sheet).value(*cell))
     with suppress(ValueError):
         if text.startswith(_LABEL + "{"):
             return dict(json.loads(text.removeprefix(_LABEL)))
     return {}
 
 
-def write_digests(book: Book, area: WorkingArea, digests: Mapping[str, str]) -> None:
-    cell, text = record_cell(area), _LABEL + json.dumps(digests, sort_keys=True, separators=(",", ":"))
-    book.apply([Write(area.sheet, *cell, [[text]]), Format(area.sheet, Area.cell(*cell), styles.HIDDEN)])
+def write_digests(book: Book, sheet: str, cell: Cell, digests: Mapping[str, str]) -> None:
+    text = _LABEL + json.dumps(digests, sort_keys=True, separators=(",", ":"))
+    book.apply([Write(sheet, *cell, [[text]]), Format(sheet, Area.cell(*cell), styles.HIDDEN)])
 
 
 def extent_of(area: WorkingArea) -> Area:

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import astuple, dataclass, fields
 from typing import Any
 
@@ -14,7 +11,7 @@ from neuralyst_xl.engine.forecasting.network import ForecastNetwork, Shape
 from neuralyst_xl.engine.setting_types import join_list, split_list
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.sheet.area.blocks import WIDTH, Block, as_text
-from neuralyst_xl.sheet.area.working_area import FORMAT_VERSION, VERSION, name_on
+from neuralyst_xl.sheet.area.working_area import FORMAT_VERSION, VERSION, name_on, sheets_with_name
 from neuralyst_xl.sheet.cells import styles
 from neuralyst_xl.sheet.cells.address import LAST_ROW, Area
 from neuralyst_xl.sheet.cells.book import Book
@@ -26,7 +23,6 @@ TAG_NAME = "Neuralyst_ForecastSheet"  # Scoped to each sheet of a forecast, whic
 DIGESTS_CELL = (1, WIDTH)
 
 _TITLE, _TRAINED, _WEIGHTS = "Neuralyst forecast network", "Trained with", "Weights"
-_DIGESTS = "Written by Neuralyst: "
 _SIZES = ("Season", "Window", "Horizon", "Planned inputs", "Hidden", "Windows", "Roughness")
 _AGAIN = "Forecast again without --keep-weights."
 _LABELS = {
@@ -67,13 +63,14 @@ class ForecastRequest:
     date_order: str = ""
 
 
-def record_sheets(book: Book) -> list[str]:
-    scopes = {name.scope for name in book.names() if name.name.casefold() == RECORD_NAME.casefold()}
-    return [sheet for sheet in book.sheets() if sheet in scopes and name_on(book, sheet, RECORD_NAME)]
+def live_records(book: Book) -> list[str]:
+    """A record that has been replaced points at the one that took its place."""
+    names = {sheet: name_on(book, sheet, RECORD_NAME) for sheet in sheets_with_name(book, RECORD_NAME)}
+    return [sheet for sheet, name in names.items() if name and name.sheet == sheet]
 
 
 def forecast_sheets(book: Book) -> set[str]:
-    return {name.scope or "" for name in book.names() if name.name.casefold() == TAG_NAME.casefold()}
+    return set(sheets_with_name(book, TAG_NAME))
 
 
 def _read_head(book: Book, sheet: str) -> Block:
@@ -156,18 +153,3 @@ def _weight_rows(network: ForecastNetwork) -> list[Any]:
     """Nine digits keep all of a 32-bit number."""
     weights = [float(f"{weight:.9g}") for weight in network.weights.tolist()]
     return [weights[start : start + WIDTH] for start in range(0, len(weights), WIDTH)]
-
-
-def read_sheet_digests(book: Book, sheet: str) -> dict[str, str]:
-    text = as_text(book.read(sheet).value(*DIGESTS_CELL))
-    with suppress(ValueError):
-        if text.startswith(_DIGESTS + "{"):
-            return dict(json.loads(text.removeprefix(_DIGESTS)))
-    return {}
-
-
-def write_sheet_digests(book: Book, sheet: str, digests: Mapping[str, str]) -> None:
-    text = _DIGESTS + json.dumps(digests, sort_keys=True, separators=(",", ":"))
-    book.apply(
-        [Write(sheet, *DIGESTS_CELL, [[text]]), Format(sheet, Area.cell(*DIGESTS_CELL), styles.HIDDEN)]
-    )

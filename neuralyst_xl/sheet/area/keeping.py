@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from neuralyst_xl.sheet.area import style
@@ -18,6 +19,8 @@ from neuralyst_xl.sheet.cells.grid import Grid, Value
 from neuralyst_xl.sheet.cells.snapshot import Cell, snapshot_cells
 
 OUT_OF_DATE = "Out of date: "
+NAMED_RANGE = Area(1, 1, 1000, 26)  # For a name of a sheet: unlike one cell, it outlives a deleted row.
+CHANGED_SHEET = "You have changed or renamed one of our sheets"
 _COLUMNS_IN_VIEW = 20
 _TOP_ROWS = 4  # A mark lower than this could be missed.
 
@@ -41,6 +44,20 @@ def mark_kept(book: Book, sheet: str) -> None:
         book.apply([*out_of_date(sheet, why, min(empty_rows)), Heights(sheet, {min(empty_rows): 18.0})])
     elif free := [column for column in range(4, 100) if (1, column) not in filled]:
         book.apply(out_of_date(sheet, why, 1, free[0]))
+
+
+def has_title(sheet: str, title: str) -> bool:
+    return bool(re.fullmatch(rf"{re.escape(title)}( \d+)?", sheet))
+
+
+def leave_sheet(book: Book, sheet: str, titles: Iterable[str]) -> None:
+    """Under one of our titles, a sheet would pass for current. One that the user renamed is not touched."""
+    if any(has_title(sheet, title) for title in titles):
+        mark_kept(book, sheet)
+
+
+def describe_kept_sheet(why: str, old: str, new: str | None) -> str:
+    return f'{why}, so "{old}" is kept. The new one is "{new}".'
 
 
 def keep_area(book: Book, area: WorkingArea, grid: Grid, formulas: Mapping[Cell, str]) -> str:

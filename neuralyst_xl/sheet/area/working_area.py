@@ -92,9 +92,14 @@ def name_on(book: Book, sheet: str, name: str) -> Name | None:
     )
 
 
-def area_sheets(book: Book) -> list[str]:
-    scopes = {name.scope for name in book.names() if name.name.casefold() == AREA_NAME.casefold()}
+def sheets_with_name(book: Book, name: str) -> list[str]:
+    """Those to which a name is scoped, in tab order."""
+    scopes = {found.scope for found in book.names() if found.name.casefold() == name.casefold()}
     return [sheet for sheet in book.sheets() if sheet in scopes]
+
+
+def area_sheets(book: Book) -> list[str]:
+    return sheets_with_name(book, AREA_NAME)
 
 
 def read_area(book: Book, sheet: str) -> WorkingArea:
