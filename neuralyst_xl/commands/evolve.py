@@ -25,7 +25,7 @@ from neuralyst_xl.engine.training import TrainingResult
 from neuralyst_xl.errors import Cancelled, NeuralystError
 from neuralyst_xl.sheet.area.blocks import COLUMNS, SETTINGS
 from neuralyst_xl.sheet.area.roles import IGNORE, INPUT
-from neuralyst_xl.sheet.area.settings import cell_of
+from neuralyst_xl.sheet.area.settings import setting_error
 from neuralyst_xl.sheet.area.working_area import WorkingArea
 from neuralyst_xl.sheet.network.checks import check_order, design_model, locate_errors
 from neuralyst_xl.sheet.network.dataset import Dataset, read_dataset
@@ -67,13 +67,16 @@ def evolve(
     _check(network)
     offered = _with_inputs(network, [*_inputs(network), *_find_dropped(network)])
     dataset = read_dataset(offered)
-    whole = design_model(offered, dataset)
-    _check_limits(network, whole)
+    full_model = design_model(offered, dataset)
+    _check_limits(network, full_model)
     trained = _trained_model(network)
-    check_order(network, dataset, trained or whole)
-    frame, stored = read_training_frame(offered, dataset, whole), Candidate.of(whole, _inputs(network))
+    check_order(network, dataset, trained or full_model)
+    frame, stored = (
+        read_training_frame(offered, dataset, full_model),
+        Candidate.of(full_model, _inputs(network)),
+    )
     with locate_errors(network, dataset):
-        data, _ = select_training_data(whole, frame)
+        data, _ = select_training_data(full_model, frame)
     if is_trained(network) and not job.confirm(_QUESTION):
         raise Cancelled
     scores = evaluate(network, dataset).scores(Mode.TRAIN) if trained else None
@@ -81,11 +84,11 @@ def evolve(
     started = time.perf_counter()
     with locate_errors(network, dataset), name_target_errors(frame, data.train.rows):
         found, result = supervise(
-            whole, data, stored, job.watcher, wrong=wrong, jobs=jobs, scheduler=scheduler
+            full_model, data, stored, job.watcher, wrong=wrong, jobs=jobs, scheduler=scheduler
         )
     seconds = time.perf_counter() - started
     if result:
-        result = replace(result, model=replace(result.model, timeline=whole.timeline))
+        result = replace(result, model=replace(result.model, timeline=full_model.timeline))
         _install(network, dataset, found.winner.candidate, result)
     ran = publish(job, network) if result or trained else Result()
     told = _report(offered, found, result, seconds)
@@ -98,25 +101,20 @@ def _check(network: SheetNetwork) -> None:
     if settings.algorithm != BACKPROPAGATION:
         cause = f"The Genetic Supervisor tunes {BACKPROPAGATION}, but the Algorithm is {settings.algorithm}."
         cure = f"Choose {BACKPROPAGATION} in Set Network Parameters (neuralyst evolve BOOK --set {_SWITCH})."
-        raise _at_setting(network, "Algorithm", NeuralystError(cause, cure))
+        raise setting_error(network.area[SETTINGS], "Algorithm", cause, cure)
     if settings.fitness == BY_EPOCHS and not settings.error_limit:
         cause = f"Fitness is {BY_EPOCHS}, which counts the epochs to the Error Limit, but none is set."
-        raise _at_setting(network, "Error Limit", NeuralystError(cause, "Set one, such as 0.05."))
+        raise setting_error(network.area[SETTINGS], "Error Limit", cause, "Set one, such as 0.05.")
     check_results_fit(network)
 
 
-def _check_limits(network: SheetNetwork, whole: Model) -> None:
-    largest = replace(whole, hidden=neuron_limits(whole.settings))
+def _check_limits(network: SheetNetwork, full_model: Model) -> None:
+    largest = replace(full_model, hidden=neuron_limits(full_model.settings))
     try:
-        check_size(len(whole.inputs), weight_count(largest))
+        check_size(len(full_model.inputs), weight_count(largest))
     except NeuralystError as error:
-        raise _at_setting(
-            network, "Neuron Limits", NeuralystError(error.cause, "Lower the Neuron Limits.")
-        ) from None
-
-
-def _at_setting(network: SheetNetwork, label: str, error: NeuralystError) -> NeuralystError:
-    return error.at(network.area.sheet, cell_of(network.area[SETTINGS], find_setting(label)))
+        cure = "Lower the Neuron Limits."
+        raise setting_error(network.area[SETTINGS], "Neuron Limits", error.cause, cure) from None
 
 
 def _inputs(network: SheetNetwork) -> list[str]:

@@ -119,12 +119,7 @@ def _explain_row(evaluation: Evaluation, row: int) -> tuple[Explanation, int]:
 
 
 def _find_row(evaluation: Evaluation, number: str) -> int:
-    rows, sheet = evaluation.dataset.rows, evaluation.dataset.table.sheet
-    if not number.isdecimal() or not len(found := np.flatnonzero(rows == float(number))):
-        raise NeuralystError(
-            f"Row {number} is not one of the table's examples.",
-            f'Choose one among rows {rows[0]} to {rows[-1]} of "{sheet}".',
-        )
-    if np.isnan(evaluation.predictions[0].values[found[0]]):
-        raise NeuralystError(f"Row {number} has {word_notes(evaluation)[found[0]]}.", "Explain another row.")
-    return int(found[0])
+    index = evaluation.dataset.index_of(number)
+    if np.isnan(evaluation.predictions[0].values[index]):
+        raise NeuralystError(f"Row {number} has {word_notes(evaluation)[index]}.", "Explain another row.")
+    return index

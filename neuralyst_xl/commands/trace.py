@@ -12,14 +12,14 @@ from neuralyst_xl.commands.steps.derived import Derived
 from neuralyst_xl.engine.data import Mode
 from neuralyst_xl.engine.encoding.columns import UNSEEN
 from neuralyst_xl.engine.encoding.rows import EncodedRows, encode_rows
-from neuralyst_xl.engine.settings import FRUSTRATED, find_setting
+from neuralyst_xl.engine.settings import FRUSTRATED
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.sheet.area.blocks import SETTINGS, as_text
-from neuralyst_xl.sheet.area.settings import cell_of
+from neuralyst_xl.sheet.area.settings import setting_error
 from neuralyst_xl.sheet.cells.address import cell_name
 from neuralyst_xl.sheet.cells.draft import original_book
 from neuralyst_xl.sheet.network.checks import design_model
-from neuralyst_xl.sheet.network.dataset import read_dataset
+from neuralyst_xl.sheet.network.dataset import Dataset, read_dataset
 from neuralyst_xl.sheet.network.evaluation import Evaluation, evaluate
 from neuralyst_xl.sheet.network.network import SheetNetwork
 
@@ -33,7 +33,7 @@ def _trace_again(job: Job, network: SheetNetwork, evaluation: Evaluation, sheet:
     if not titled:
         raise NeuralystError("The weights have changed.", "Use Trace again.")
     _check_algorithm(network)
-    _draw(network, evaluation.encoded, int(titled[1]), sheet)
+    _draw(network, evaluation.dataset, evaluation.encoded, int(titled[1]), sheet)
 
 
 TRACE = Derived("Trace", "Trace", _trace_again)
@@ -51,25 +51,26 @@ def trace(job: Job, row: int | None = None) -> Result:
     """
     network = job.network()
     _check_algorithm(network)
+    dataset = read_dataset(network)
     if network.record:
-        encoded = evaluate(network).encoded
+        encoded = evaluate(network, dataset).encoded
     else:
-        dataset = read_dataset(network)
         encoded = encode_rows(design_model(network, dataset), dataset.frame)
     if row is None:
         row = int(encoded.rows[np.argmax((encoded.modes == Mode.TRAIN) & encoded.has_window)])
     sheet = TRACE.claim(network)
-    lines = _draw(network, encoded, row, sheet)
+    lines = _draw(network, dataset, encoded, row, sheet)
     return Result(
         [*lines, f'The trace of row {row} is on the sheet "{sheet}".'], {"sheet": sheet, "row": row}, sheet
     )
 
 
-def _draw(network: SheetNetwork, encoded: EncodedRows, row: int, sheet: str) -> list[str]:
+def _draw(network: SheetNetwork, dataset: Dataset, encoded: EncodedRows, row: int, sheet: str) -> list[str]:
     from neuralyst_xl.engine.algorithms.frustrated.trace import trace
     from neuralyst_xl.views.trace import TraceSheet
 
-    index = _index_of(network, encoded, row)
+    index = dataset.index_of(row)
+    _check_inputs(network, encoded, index)
     traces = list(trace(encoded.model, encoded.inputs[index], encoded.targets[index]))
     drawing = TraceSheet(sheet, encoded.model, traces)
     network.book.apply(drawing.draw(f'{_TITLE}{row} of "{network.table.sheet}"'))
@@ -78,27 +79,19 @@ def _draw(network: SheetNetwork, encoded: EncodedRows, row: int, sheet: str) -> 
 
 def _check_algorithm(network: SheetNetwork) -> None:
     if network.settings.algorithm != FRUSTRATED:
-        raise NeuralystError(
+        raise setting_error(
+            network.area[SETTINGS],
+            "Algorithm",
             f"Trace shows {FRUSTRATED} neurons, but the Algorithm is {network.settings.algorithm}.",
             f"Choose {FRUSTRATED}, and use Reset Weights if the network is trained.",
-            network.area.sheet,
-            cell_of(network.area[SETTINGS], find_setting("Algorithm")),
         )
 
 
-def _index_of(network: SheetNetwork, encoded: EncodedRows, row: int) -> int:
-    indexes = np.flatnonzero(encoded.rows == row)
-    if not len(indexes):
-        span = f'rows {encoded.rows[0]} to {encoded.rows[-1]} of "{network.table.sheet}"'
-        raise NeuralystError(f"Row {row} is not one of the table's examples.", f"Choose one among {span}.")
-    for source in np.flatnonzero(encoded.inputs[indexes[0]] == UNSEEN)[:1]:
-        encoding = encoded.model.inputs[source]
-        early = indexes[0] < encoding.lag
-        cause = (
-            "has too few rows above it for the window"
-            if early
-            else f'has a "{encoding.label}" that training never saw'
-        )
+def _check_inputs(network: SheetNetwork, encoded: EncodedRows, index: int) -> None:
+    for source in np.flatnonzero(encoded.inputs[index] == UNSEEN)[:1]:
+        encoding, row = encoded.model.inputs[source], int(encoded.rows[index])
+        cause = f'has a "{encoding.label}" that training never saw'
+        if encoded.timeline.ages[index] < encoding.lag:
+            cause = "has too few rows above it for the window"
         cell = cell_name(row, network.find_column(encoding.name) or network.table.area.left)
         raise NeuralystError(f"Row {row} {cause}.", "Trace another row.", network.table.sheet, cell)
-    return int(indexes[0])

@@ -64,7 +64,7 @@ def use_mode_column(network: SheetNetwork, table: Table) -> None:
 
 
 def _mode_header(table: Table) -> str:
-    taken = set(map(header_key, table.headers.values()))
+    taken = set(table.columns_by_key)
     headers = chain(["MODE", "NETWORK MODE"], (f"NETWORK MODE {number}" for number in count(2)))
     return next(header for header in headers if header_key(header) not in taken)
 

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-import numpy as np
-
 from neuralyst_xl.commands.job import Job, Result
 from neuralyst_xl.commands.steps.derived import Derived, refresh_all, retire_all
 from neuralyst_xl.commands.steps.folds import OUT_OF_DATE, has_cross_validation, read_cross_validation
@@ -34,8 +32,7 @@ from neuralyst_xl.sheet.network.evaluation import WITHHELD, Evaluation, evaluate
 from neuralyst_xl.sheet.network.network import SheetNetwork
 from neuralyst_xl.sheet.network.outputs import empty_outputs, write_outputs
 from neuralyst_xl.sheet.network.own_columns import own_columns
-from neuralyst_xl.sheet.network.scaling_rows import SCALING_MODES, fill_in
-from neuralyst_xl.sheet.tables.modes import read_modes
+from neuralyst_xl.sheet.network.scaling_rows import fill_in, find_data_rows
 from neuralyst_xl.views.calculator.live_sheet import describe_typed_cells
 
 
@@ -50,24 +47,24 @@ def check_results_fit(network: SheetNetwork) -> None:
 
 
 def store_result(
-    network: SheetNetwork, dataset: Dataset, outcome: TrainingResult, epochs_before: int = 0
+    network: SheetNetwork, dataset: Dataset, result: TrainingResult, epochs_before: int = 0
 ) -> None:
     # A stop within the first epoch has still moved the weights.
-    learned = replace(outcome.model.rounded(), epochs=max(outcome.model.epochs, 1))
+    learned = replace(result.model.rounded(), epochs=max(result.model.epochs, 1))
     encoded = encode_rows(learned, dataset.frame_for(learned))
     holdout = update_holdout(network, encoded) if epochs_before else None
     holdout = holdout or HoldoutDigests.of(encoded.train_hashes, encoded.test_hashes)
     order = OrderDigests.of(encoded.hashes) if learned.settings.lookback else None
     earlier = read_history(network.area[HISTORY]) if epochs_before else []
-    history = build_history_rows(earlier, outcome.history, epochs_before)
-    shown = {STATISTICS: list_training_facts(outcome), HISTORY: history}
+    history = build_history_rows(earlier, result.history, epochs_before)
+    shown = {STATISTICS: list_training_facts(result), HISTORY: history}
     store_model(network, dataset, learned, Record(learned, holdout, order), shown)
 
 
 def store_model(
     network: SheetNetwork, dataset: Dataset, model: Model, record: Record | None, shown: Contents
 ) -> None:
-    """Write a model's codings into the SYMBOL, MIN and MAX rows, and its record into the working area."""
+    """Write a model's encodings into the SYMBOL, MIN and MAX rows, and its record into the working area."""
     show_encodings(network, dataset.scaling_rows, model)
     stored: Contents = (
         {RECORD: record_rows(record), WEIGHTS: weight_rows(model)} if record else {RECORD: [], WEIGHTS: []}
@@ -84,9 +81,9 @@ def show_encodings(network: SheetNetwork, scaling_rows: Mapping[Mode, int], mode
 
 def withdraw(job: Job, network: SheetNetwork, why: str) -> list[str]:
     """Remove what followed from weights that are gone. Gives lines about the user's cells, which stay."""
-    table = network.table
-    rows = table.rows[~np.isin(read_modes(network.grid, table)[0], SCALING_MODES)]
-    lines = empty_outputs(network, rows) + describe_typed_cells(network)
+    lines = empty_outputs(network, find_data_rows(network.grid, network.table)) + describe_typed_cells(
+        network
+    )
     job.published = None
     retire_all(job, network, why)
     return lines

@@ -22,7 +22,7 @@ from neuralyst_xl.sheet.area.record_lines import Line, read_lines
 from neuralyst_xl.sheet.area.roles import INPUT, TARGET
 from neuralyst_xl.sheet.area.stored_encodings import list_encodings, read_encoding
 
-CODING_HEADER = ("Role", "Header", "Rows earlier", "MIN", "MAX", "Fill", "Mean", "Read as")
+ENCODING_HEADER = ("Role", "Header", "Rows earlier", "MIN", "MAX", "Fill", "Mean", "Read as")
 _TIMELINE, _OUT_OF_FOLD = "Lags follow", "Out of fold: "
 
 
@@ -55,7 +55,7 @@ def record_rows(record: Record) -> list[Sequence[Any]]:
     if model.timeline:
         lines.append([_TIMELINE, model.timeline.date, *model.timeline.series])
     lines += [[_OUT_OF_FOLD + label, *numbers] for label, numbers in record.out_of_fold.items()]
-    lines.append(CODING_HEADER)
+    lines.append(ENCODING_HEADER)
     lines += [*list_encodings(INPUT, model.inputs), *list_encodings(TARGET, model.targets)]
     # A long list goes on in rows with no label.
     return [
@@ -78,7 +78,7 @@ def read_record(block: Block, weights: Block) -> Record | None:
     for line in read_lines(block):
         if is_label(line.label, INPUT) or is_label(line.label, TARGET):
             groups.append([])
-        if not is_label(line.label, CODING_HEADER[0]):
+        if not is_label(line.label, ENCODING_HEADER[0]):
             groups[-1].append(line)
     general = {match_key(line.label): line for line in groups[0]}
 

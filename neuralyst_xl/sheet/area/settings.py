@@ -91,9 +91,13 @@ def cell_of(block: Block, setting: Setting) -> str:
     return block.cell(-1) if index is None else block.cell(index, 1)
 
 
+def setting_error(block: Block, label: str, cause: str, cure: str) -> NeuralystError:
+    return NeuralystError(cause, cure, block.sheet, cell_of(block, find_setting(label)))
+
+
 @contextmanager
 def locate_setting_errors(block: Block) -> Iterator[None]:
     try:
         yield
     except SettingError as error:
-        raise error.at(block.sheet, cell_of(block, find_setting(error.label))) from None
+        raise setting_error(block, error.label, error.cause, error.cure) from None

@@ -22,7 +22,7 @@ from neuralyst_xl.sheet.area.blocks import (
     Row,
     as_text,
 )
-from neuralyst_xl.sheet.area.record import CODING_HEADER
+from neuralyst_xl.sheet.area.record import ENCODING_HEADER
 from neuralyst_xl.sheet.area.roles import KINDS, OUTPUT, ROLES
 from neuralyst_xl.sheet.area.statistics import MODE_HEADER, UNITS_HEADER
 from neuralyst_xl.sheet.cells import styles
@@ -113,7 +113,7 @@ def _looks(title: str, index: int, row: Row) -> Looks:
         return typed if index else ((0, WIDTH - 1, styles.HEADER),)
     if title == HISTORY:
         return ((0, 0, replace(_COUNT, align="left")), (1, 2, _ERROR)) if index else _HEADER
-    if tuple(row[:2]) in (MODE_HEADER[:2], UNITS_HEADER[:2], CODING_HEADER[:2]):
+    if tuple(row[:2]) in (MODE_HEADER[:2], UNITS_HEADER[:2], ENCODING_HEADER[:2]):
         return _HEADER
     return _statistic_looks(row) if title == STATISTICS else ((1, WIDTH - 1, _RIGHT),)
 

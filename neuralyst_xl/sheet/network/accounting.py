@@ -83,7 +83,7 @@ def first_text(grid: Grid, table: Table, row: int) -> str:
 def with_symbols(
     account: Account, column: int, rows: Rows, values: Column, encoding: ColumnEncoding
 ) -> Account:
-    """The account, with how the cells of `rows`, read as `values`, became the coding's symbols."""
+    """The account, with how the cells of `rows`, read as `values`, became the encoding's symbols."""
     grid, cells = account.grid, account.grid.column(column).at(rows)
     texts = np.flatnonzero(cells.kinds == Kind.TEXT)
     firsts = texts[np.unique(cells.numbers[texts], return_index=True)[1]]
@@ -164,8 +164,8 @@ def _with_symbols_of(
     encoding = next(
         (c for c in stored if c.is_symbol and header_key(c.name) == header_key(role.header)), None
     )
-    taught = values[modes[is_data] == Mode.TRAIN]
-    if not encoding and len(taught):
+    train = values[modes[is_data] == Mode.TRAIN]
+    if not encoding and len(train):
         symbols = ScalingOverrides.of(network, role, find_scaling_rows(table, modes)).symbols()
-        encoding = fit_encoding(FrameColumn(role.header, ColumnKind.SYMBOL, taught, symbols=symbols))
+        encoding = fit_encoding(FrameColumn(role.header, ColumnKind.SYMBOL, train, symbols=symbols))
     return with_symbols(account, column, table.rows[is_data], values, encoding) if encoding else account

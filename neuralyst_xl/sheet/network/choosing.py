@@ -59,7 +59,7 @@ def choose_table(book: Book, sheet: str | None, near: Near, headers: Sequence[st
 
 
 def _headers_among(table: Table, wanted: set[str]) -> set[str]:
-    return wanted & set(map(header_key, table.headers.values()))
+    return wanted & set(table.columns_by_key)
 
 
 def _is_same(one: Table, other: Table) -> bool:

@@ -15,11 +15,10 @@ from neuralyst_xl.engine.encoding.columns import Column
 from neuralyst_xl.engine.encoding.notation import Notation
 from neuralyst_xl.engine.grouping import number_by_appearance
 from neuralyst_xl.engine.model import Model
-from neuralyst_xl.engine.settings import find_setting
 from neuralyst_xl.errors import LISTED_AT_MOST, NeuralystError
 from neuralyst_xl.sheet.area.blocks import COLUMNS, SETTINGS
 from neuralyst_xl.sheet.area.roles import DATE, SYMBOL, TEXT
-from neuralyst_xl.sheet.area.settings import cell_of
+from neuralyst_xl.sheet.area.settings import setting_error
 from neuralyst_xl.sheet.cells.address import Area, cell_name
 from neuralyst_xl.sheet.cells.book import Book
 from neuralyst_xl.sheet.cells.grid import Rows
@@ -67,6 +66,15 @@ class Dataset:
 
     def column(self, header: str) -> FrameColumn:
         return self._columns[header_key(header)]
+
+    def index_of(self, row: int | str) -> int:
+        """Of a row, by its number on the sheet."""
+        if not str(row).isdecimal() or not len(found := np.flatnonzero(self.rows == float(row))):
+            raise NeuralystError(
+                f"Row {row} is not one of the table's examples.",
+                f'Choose one among rows {self.rows[0]} to {self.rows[-1]} of "{self.table.sheet}".',
+            )
+        return int(found[0])
 
     def __getitem__(self, header: str) -> Column:
         return self.column(header).values
@@ -170,8 +178,7 @@ def read_groups(network: SheetNetwork, rows: Rows) -> Indexes | None:
         try:
             column = network.table.column_named(header)
         except NeuralystError as error:
-            cell = cell_of(network.area[SETTINGS], find_setting("Group By"))
-            raise error.at(network.area.sheet, cell) from None
+            raise setting_error(network.area[SETTINGS], "Group By", error.cause, error.cure) from None
         cells = read_column(network.book, network.table, column, rows, SYMBOL)
         check_cells([cells], np.ones(len(rows), bool))
         columns.append(FrameColumn(header, cells.kind, cells.values))

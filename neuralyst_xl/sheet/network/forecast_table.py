@@ -22,13 +22,12 @@ from neuralyst_xl.sheet.cells.conventions import LocaleHints
 from neuralyst_xl.sheet.cells.grid import Rows
 from neuralyst_xl.sheet.network.choosing import FoundTable
 from neuralyst_xl.sheet.network.dataset import check_cells, header_error
-from neuralyst_xl.sheet.network.scaling_rows import SCALING_MODES
+from neuralyst_xl.sheet.network.scaling_rows import find_data_rows
 from neuralyst_xl.sheet.parsing.dates import DAYS_TO_1904, are_compact_dates
 from neuralyst_xl.sheet.parsing.notation import NumberColumn, learn_notation, refuse_mixed_formats
 from neuralyst_xl.sheet.parsing.parse import ParseStatus
 from neuralyst_xl.sheet.parsing.periods import compose_dates
 from neuralyst_xl.sheet.parsing.values import ParsedColumn, as_dates, looks_numeric, read_symbols
-from neuralyst_xl.sheet.tables.modes import read_modes
 from neuralyst_xl.sheet.tables.table import Table
 
 NONE = "none"  # For --date or --series: do not look for one.
@@ -88,7 +87,7 @@ def name_columns(table: Table, request: ForecastRequest) -> ForecastRequest:
 
 def read_forecast_table(book: Book, found: FoundTable, request: ForecastRequest) -> ForecastTable:
     table, told = found.table, LocaleHints.named(request.decimal, request.date_order)
-    rows = table.rows[~np.isin(read_modes(book.read(table.sheet), table)[0], SCALING_MODES)]
+    rows = find_data_rows(book.read(table.sheet), table)
     if not len(rows):
         raise header_error(table, table.area.left, "The table has no rows.", "Put a period in each row.")
     named = {request.target, request.date, *request.series, *request.input}

@@ -101,7 +101,7 @@ class SheetNetwork:
 
     @cached_property
     def _columns(self) -> dict[str, int]:
-        return {header_key(header): column for column, header in self.table.headers.items()}
+        return self.table.columns_by_key
 
     def find_column(self, header: str) -> int | None:
         return self._columns.get(header_key(header))
@@ -226,7 +226,7 @@ def _listed_headers(area: WorkingArea) -> list[str]:
 def is_table_of(area: WorkingArea, table: Table) -> bool:
     """Whether a table has most of the columns that an area lists."""
     known = set(map(header_key, _listed_headers(area)))
-    return 2 * len(known & set(map(header_key, table.headers.values()))) > len(known)
+    return 2 * len(known & set(table.columns_by_key)) > len(known)
 
 
 def _tables_with_flags(book: Book, only_on: str | None) -> Iterator[Table]:

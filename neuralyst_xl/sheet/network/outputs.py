@@ -242,7 +242,7 @@ def write_predictions(book: Book, evaluation: Evaluation, with_reasons: bool = F
     """
     table, rows = evaluation.dataset.table, evaluation.dataset.rows
     wanted = [*list_output_columns(evaluation), *(list_reason_columns(evaluation) if with_reasons else ())]
-    grid, columns = book.read(table.sheet), {header_key(text): c for c, text in table.headers.items()}
+    grid, columns = book.read(table.sheet), table.columns_by_key
     data_rows = np.union1d(rows, evaluation.dataset.left_alone)
     cell_styles = [_choose_style(book, table, output) for output in wanted]
 

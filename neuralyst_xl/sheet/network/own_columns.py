@@ -116,7 +116,7 @@ def claim_columns(
     """
     book, table = network.book, network.table
     owned = own_columns(book, table, roles)
-    held, columns = {own.holds for own in owned}, {header_key(text): c for c, text in table.headers.items()}
+    held, columns = {own.holds for own in owned}, table.columns_by_key
     listed = {header_key(role.header) for role in roles if role.index >= 0 or role.role == TARGET}
     missing = []
     for target, suffix in (pair for pair in wanted if holding(*pair) not in held):

@@ -15,12 +15,13 @@ from neuralyst_xl.sheet.area.blocks import as_text
 from neuralyst_xl.sheet.area.roles import ColumnRole
 from neuralyst_xl.sheet.cells.address import Area, cell_name
 from neuralyst_xl.sheet.cells.changes import Change, Write
-from neuralyst_xl.sheet.cells.grid import Value
+from neuralyst_xl.sheet.cells.grid import Grid, Rows, Value
 from neuralyst_xl.sheet.cells.snapshot import read_formulas
 from neuralyst_xl.sheet.network.network import SheetNetwork
 from neuralyst_xl.sheet.parsing.dates import expand_compact_dates
 from neuralyst_xl.sheet.parsing.keys import header_key, symbol_cell, symbol_text
 from neuralyst_xl.sheet.parsing.values import find_cell_error, quote, read_numbers
+from neuralyst_xl.sheet.tables.modes import read_modes
 from neuralyst_xl.sheet.tables.table import Table
 
 SCALING_MODES = (Mode.SYMBOL, Mode.MIN, Mode.MAX)
@@ -38,6 +39,11 @@ def find_scaling_rows(table: Table, modes: Modes) -> dict[Mode, int]:
         if rows:
             found[mode] = rows[0]
     return found
+
+
+def find_data_rows(grid: Grid, table: Table) -> Rows:
+    """All but the SYMBOL, MIN and MAX rows."""
+    return table.rows[~np.isin(read_modes(grid, table)[0], SCALING_MODES)]
 
 
 @dataclass(frozen=True)

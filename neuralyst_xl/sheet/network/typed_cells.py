@@ -26,6 +26,7 @@ from neuralyst_xl.sheet.network.network import SheetNetwork
 from neuralyst_xl.sheet.network.new_columns import add_columns, widen_table
 from neuralyst_xl.sheet.network.own_columns import NOTE, OwnColumn
 from neuralyst_xl.sheet.parsing.keys import header_key
+from neuralyst_xl.wording import join_first
 
 NOTHING = "none"  # The record of a column that holds nothing of ours.
 _NAMED_AT_MOST = 3
@@ -150,5 +151,4 @@ def left_in_place(header: str, column: int, rows: Rows) -> list[str]:
 
 
 def _name_cells(column: int, rows: Rows) -> str:
-    named = ", ".join(cell_name(row, column) for row in rows[:_NAMED_AT_MOST].tolist())
-    return f"{named} and {len(rows) - _NAMED_AT_MOST:,} more" if len(rows) > _NAMED_AT_MOST else named
+    return join_first([cell_name(row, column) for row in rows.tolist()], _NAMED_AT_MOST)

@@ -57,7 +57,7 @@ def table_around(
     wanted = set(map(header_key, known))
     for run in runs[1:]:
         other = _read_table(types, sheet, line, run)[0]
-        keys = set(map(header_key, other.headers.values()))
+        keys = set(other.columns_by_key)
         is_needed = keys & (wanted - names) or {_unnumbered(key) for key in wanted - names} & keys
         if is_needed if known else not (other.mode_column or 2 * len(keys & names) > len(keys)):
             indexes, names = np.union1d(indexes, run), names | keys
@@ -275,8 +275,8 @@ def can_join(left: Table, right: Table) -> bool:
         return False
     if left.holder and right.holder and left.holder != right.holder:
         return False
-    keys = set(map(header_key, right.headers.values()))
-    return 2 * len(keys & set(map(header_key, left.headers.values()))) <= len(keys)
+    keys = set(right.columns_by_key)
+    return 2 * len(keys & set(left.columns_by_key)) <= len(keys)
 
 
 def join_tables(grid: Grid, one: Table, other: Table) -> Table:

@@ -31,6 +31,10 @@ class Table:
         bottom = int(self.rows[-1]) if len(self.rows) else self.header_row
         return Area(self.header_row, min(columns), bottom, max(columns))
 
+    @property
+    def columns_by_key(self) -> dict[str, int]:
+        return {header_key(header): column for column, header in self.headers.items()}
+
     def column_named(self, name: str) -> int:
         """The column with this header or, failing that, this letter."""
         if not self.headers:
@@ -38,7 +42,7 @@ class Table:
                 f"The data that starts in row {self.header_row} of {self.sheet} has no header row.",
                 "Insert a row above it, and type a name for each column.",
             )
-        columns = {header_key(header): column for column, header in self.headers.items()}
+        columns = self.columns_by_key
         if header_key(name) in columns:
             return columns[header_key(name)]
         letters = name.strip()
