@@ -11,7 +11,7 @@ from neuralyst_xl.engine.algorithms.backpropagation.genetic.fitness import BY_EP
 from neuralyst_xl.engine.setting_types import Sizes, join_list, split_list
 from neuralyst_xl.sheet.area.blocks import as_text, is_label
 from neuralyst_xl.sheet.cells import styles
-from neuralyst_xl.sheet.cells.address import Area
+from neuralyst_xl.sheet.cells.address import LONGEST_TEXT, Area
 from neuralyst_xl.sheet.cells.changes import Change, Chart, Content, Series, Style
 from neuralyst_xl.sheet.cells.grid import Grid
 from neuralyst_xl.views.page import Page
@@ -32,7 +32,6 @@ _HEADER = (
 )
 _TOP = 8
 _RIGHT = Style(align="right")
-_LONGEST_TEXT = 32_767  # In one of Excel's cells.
 
 
 def draw_leaderboard(sheet: str, found: Search, verdict: str, dropped: Sequence[str]) -> list[Change]:
@@ -49,7 +48,7 @@ def draw_leaderboard(sheet: str, found: Search, verdict: str, dropped: Sequence[
     page.advance()
     page.put(1, [DROPPED if dropped else "No input was dropped."], styles.LABEL)
     if dropped:
-        page.put(2, [join_list(dropped)[:_LONGEST_TEXT]])
+        page.put(2, [join_list(dropped)[:LONGEST_TEXT]])
         page.put(2, [hint], styles.HELP, down=1)
     page.advance(_TOP - page.row)
     error, rate = replace(_RIGHT, number_format="0.0000"), Style(number_format="0.000")
@@ -79,7 +78,7 @@ def _describe_trial(rank: Content, trial: Trial) -> list[Content]:
     candidate = trial.candidate
     return [
         rank,
-        _keep_finite(trial.fitness) if math.isfinite(trial.fitness) else "failed",
+        trial.fitness if math.isfinite(trial.fitness) else "failed",
         _keep_finite(trial.error),
         trial.generation,
         Sizes().show(candidate.hidden),
@@ -87,7 +86,7 @@ def _describe_trial(rank: Content, trial: Trial) -> list[Content]:
         candidate.momentum,
         candidate.input_noise,
         len(candidate.inputs),
-        ", ".join(candidate.inputs)[:_LONGEST_TEXT],
+        ", ".join(candidate.inputs)[:LONGEST_TEXT],
     ]
 
 

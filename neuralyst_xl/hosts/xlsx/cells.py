@@ -10,10 +10,10 @@ import numpy as np
 
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts.xlsx.parts.markup import escape
+from neuralyst_xl.sheet.cells.address import LONGEST_TEXT
 from neuralyst_xl.sheet.cells.changes import Content, Formula
 from neuralyst_xl.sheet.cells.grid import ErrorValue, Uncalculated, Value
 
-LONGEST_TEXT = 32_767
 LONGEST_FORMULA = 8_192
 EMPTY = "/>"
 

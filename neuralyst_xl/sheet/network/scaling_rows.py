@@ -13,7 +13,7 @@ from neuralyst_xl.engine.setting_types import join_list, split_list
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.sheet.area.blocks import as_text
 from neuralyst_xl.sheet.area.roles import ColumnRole
-from neuralyst_xl.sheet.cells.address import Area, cell_name
+from neuralyst_xl.sheet.cells.address import LONGEST_TEXT, Area, cell_name
 from neuralyst_xl.sheet.cells.changes import Change, Write
 from neuralyst_xl.sheet.cells.grid import Grid, Rows, Value
 from neuralyst_xl.sheet.cells.snapshot import read_formulas
@@ -25,7 +25,6 @@ from neuralyst_xl.sheet.tables.modes import read_modes
 from neuralyst_xl.sheet.tables.table import Table
 
 SCALING_MODES = (Mode.SYMBOL, Mode.MIN, Mode.MAX)
-_LONGEST_TEXT = 32_767  # In one of Excel's cells.
 
 
 def find_scaling_rows(table: Table, modes: Modes) -> dict[Mode, int]:
@@ -132,7 +131,7 @@ def _as_cells(encoding: ColumnEncoding) -> tuple[Value, Value, Value]:
     first, last = (
         symbol_cell(symbols[min(int(end), len(symbols) - 1)]) for end in (encoding.low, encoding.high)
     )
-    return listed if len(listed) <= _LONGEST_TEXT else None, first, last
+    return listed if len(listed) <= LONGEST_TEXT else None, first, last
 
 
 def fill_in(

@@ -10,8 +10,8 @@ from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts.excel.edit_session import EditSession
 from neuralyst_xl.hosts.excel.reading import area_of, cells_of, filter_area
 from neuralyst_xl.hosts.excel.write.cells import Line, Patch
-from neuralyst_xl.hosts.xlsx.cells import LONGEST_FORMULA, LONGEST_TEXT
-from neuralyst_xl.sheet.cells.address import LAST_ROW, Area, cell_name
+from neuralyst_xl.hosts.xlsx.cells import LONGEST_FORMULA
+from neuralyst_xl.sheet.cells.address import LAST_ROW, LONGEST_TEXT, Area, cell_name
 from neuralyst_xl.sheet.cells.changes import Change, DefineName, Formula, GrowTable
 
 
