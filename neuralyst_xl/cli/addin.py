@@ -74,16 +74,16 @@ def selftest() -> None:
     version, lines = "(not reached)", []
 
     def steps() -> Iterator[tuple[str, Callable[[], None]]]:
-        desks = []
+        hosts = []
 
         def open_sample() -> None:
             nonlocal version
-            desks.append(trial.open_sample_in_excel(path))
-            version = desks[0].excel_version()
+            hosts.append(trial.open_sample_in_excel(path))
+            version = hosts[0].excel_version()
 
         yield "Excel opens the sample", open_sample
-        if desks:
-            yield from trial.list_checks(desks[0], path)
+        if hosts:
+            yield from trial.list_checks(hosts[0], path)
             click.echo(
                 "The sample is still open. Look at its sheets and charts, and close it without saving."
             )

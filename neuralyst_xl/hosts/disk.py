@@ -151,7 +151,7 @@ def save_recovery_copy(path: Path, content: Callable[[], Iterable[bytes]]) -> Pa
     """Save under a new name: beside `path`, or else in the first of the user's folders that takes it."""
     for folder in _recovery_folders(path):
         with suppress(OSError):
-            names = (f"{path.stem} (Neuralyst copy{f' {n}' * (n > 1)}){path.suffix}" for n in count(1))
+            names = (f"{path.stem} (Neuralyst copy{f' {n}' if n > 1 else ''}){path.suffix}" for n in count(1))
             copy = next(folder / name for name in names if not os.path.lexists(folder / name))
             _create(copy, content(), _PRIVATE)
             return copy

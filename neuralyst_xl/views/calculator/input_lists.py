@@ -26,7 +26,7 @@ from neuralyst_xl.views.page import BLOCK_WIDTH, Page
 _SHOWN, _KEY, _PLACE = 2, 3, 4
 _RIGHT = Style(align="right")
 
-Table = tuple[float, ...]
+LookupTable = tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class InputLists:
     """Where the lists are. Methods take their `sheet` for a formula that stands on another one."""
 
     symbols: dict[str, Area]  # By the column's name.
-    tables: dict[Table, Area]
+    tables: dict[LookupTable, Area]
     words: dict[WordScore, tuple[Area, Area]]  # The marked words, and their weights.
     blank_words: Area
 
@@ -63,7 +63,7 @@ class InputLists:
 
 def add_input_lists(page: Page, graph: InferenceGraph) -> InputLists:
     symbols: dict[str, Area] = {}
-    tables: dict[Table, Area] = {}
+    tables: dict[LookupTable, Area] = {}
     words: dict[WordScore, tuple[Area, Area]] = {}
     for name, encoding in {each.name: each for each in graph.encodings if each.is_symbol}.items():
         symbols[name] = _add_symbols(page, encoding)
@@ -92,7 +92,7 @@ def _add_symbols(page: Page, encoding: ColumnEncoding) -> Area:
 
 
 def _add_numbers(
-    page: Page, title: str, header: str, keys: Sequence[Content], columns: Sequence[tuple[str, Table]]
+    page: Page, title: str, header: str, keys: Sequence[Content], columns: Sequence[tuple[str, LookupTable]]
 ) -> list[tuple[Area, Area]]:
     """Titled columns of numbers beside their keys, in as many blocks as they need. Gives each's two areas."""
     areas = []
@@ -118,22 +118,22 @@ def _group_scores(graph: InferenceGraph) -> dict[tuple[str, tuple[str, ...]], li
 class _TableFinder(FormulaMaths):
     def __init__(self) -> None:
         super().__init__()
-        self.found: list[Table] = []
+        self.found: list[LookupTable] = []
 
     def look_up(self, place: Term, table: Sequence[float]) -> Term:
         self.found.append(tuple(table))
         return place
 
 
-def _find_tables(graph: InferenceGraph) -> dict[int, list[tuple[str, Table]]]:
+def _find_tables(graph: InferenceGraph) -> dict[int, list[tuple[str, LookupTable]]]:
     """For each input, the tables that its features look up, each under the first feature's label."""
-    first_uses: dict[Table, Feature] = {}
+    first_uses: dict[LookupTable, Feature] = {}
     for feature in graph.features:
         finder = _TableFinder()
         feature.compute(finder, Expression("value"), Expression("gap"))
         for table in finder.found:
             first_uses.setdefault(table, feature)
-    tables: dict[int, list[tuple[str, Table]]] = {}
+    tables: dict[int, list[tuple[str, LookupTable]]] = {}
     for table, feature in first_uses.items():
         tables.setdefault(feature.source, []).append((feature.label, table))
     return tables

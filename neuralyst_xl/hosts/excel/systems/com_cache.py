@@ -12,7 +12,7 @@ import shutil
 import sys
 from pathlib import Path
 
-import click
+from neuralyst_xl.resources import app_folder
 
 
 def use_own_cache() -> None:
@@ -25,7 +25,7 @@ def use_own_cache() -> None:
     except ImportError:
         return
     version = f"{sys.version_info.major}.{sys.version_info.minor}"
-    folder = Path(click.get_app_dir("neuralyst-xl", roaming=False), "gen_py", version)
+    folder = app_folder() / "gen_py" / version
     if not _is_whole(folder):
         shutil.rmtree(folder, ignore_errors=True)
     vars(win32com)["__gen_path__"] = str(folder)

@@ -14,9 +14,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import click
-
 from neuralyst_xl.hosts.excel.undo.snapshot import Snapshot, digest_of, looks_among
+from neuralyst_xl.resources import app_folder
 from neuralyst_xl.sheet.cells.changes import Change
 
 KEPT_DAYS = 7
@@ -30,11 +29,6 @@ class UndoRecord:
 
     snapshot: Snapshot | None = None
     looks: dict[tuple[str, bytes], list[Change]] = field(default_factory=dict)
-
-
-def app_folder() -> Path:
-    """Windows would copy a roaming folder to a server."""
-    return Path(click.get_app_dir("neuralyst-xl", roaming=False))
 
 
 def private_folder(name: str) -> Path:

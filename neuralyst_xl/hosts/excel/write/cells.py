@@ -27,7 +27,7 @@ _NEAR = 3  # Rows.
 _EMPTY_TEXT = "'"
 
 
-class Line(NamedTuple):
+class PatchRow(NamedTuple):
     row: int
     cells: Sequence[Content]
 
@@ -36,7 +36,7 @@ class Patch(NamedTuple):
     """Lines of cells that start in one column. Their rows ascend, and may skip some."""
 
     left: int
-    lines: Sequence[Line]
+    lines: Sequence[PatchRow]
 
     @property
     def area(self) -> Area:
@@ -51,7 +51,7 @@ class Patch(NamedTuple):
         """Both as one, if the other lies just below or beside this, and the two need no paste."""
         above, below = self.area, other.area
         if above.height == below.height == 1 and (above.top, above.right + 1) == (below.top, below.left):
-            return Patch(self.left, [Line(above.top, [*self.lines[0].cells, *other.lines[0].cells])])
+            return Patch(self.left, [PatchRow(above.top, [*self.lines[0].cells, *other.lines[0].cells])])
         if self.left != other.left or not 0 < below.top - above.bottom <= _NEAR:
             return None
         joined = Patch(self.left, [*self.lines, *other.lines])
@@ -59,7 +59,7 @@ class Patch(NamedTuple):
         return joined if is_small and len(joined.rectangles()) <= _FEW else None
 
     def rectangles(self) -> list[Patch]:
-        runs: list[list[Line]] = []
+        runs: list[list[PatchRow]] = []
         for line in self.lines:
             if not runs or (runs[-1][-1].row + 1, len(runs[-1][-1].cells)) != (line.row, len(line.cells)):
                 runs.append([])
@@ -71,10 +71,10 @@ def split_into_patches(change: Write | WriteColumn) -> Iterator[Patch]:
     """The change in pieces that each span at most one block."""
     if isinstance(change, Write):
         left = change.left
-        lines = [Line(row, cells) for row, cells in enumerate(change.rows, change.top) if len(cells)]
+        lines = [PatchRow(row, cells) for row, cells in enumerate(change.rows, change.top) if len(cells)]
     else:
         pairs = zip(change.rows.tolist(), change.values, strict=True)
-        left, lines = change.column, [Line(row, (value,)) for row, value in pairs]
+        left, lines = change.column, [PatchRow(row, (value,)) for row, value in pairs]
     height = BLOCK_CELLS // max((len(line.cells) for line in lines), default=1)
     for _, block in groupby(lines, lambda line: (line.row - lines[0].row) // height):
         yield Patch(left, list(block))

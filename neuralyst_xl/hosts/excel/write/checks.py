@@ -9,7 +9,7 @@ import xlwings as xw
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts.excel.edit_session import EditSession
 from neuralyst_xl.hosts.excel.reading import area_of, cells_of, filter_area
-from neuralyst_xl.hosts.excel.write.cells import Line, Patch
+from neuralyst_xl.hosts.excel.write.cells import Patch, PatchRow
 from neuralyst_xl.hosts.xlsx.cells import LONGEST_FORMULA
 from neuralyst_xl.sheet.cells.address import LAST_ROW, LONGEST_TEXT, Area, cell_name
 from neuralyst_xl.sheet.cells.changes import Change, DefineName, Formula, GrowTable
@@ -88,7 +88,7 @@ def split_around_obstacles(sheet: xw.Sheet, patch: Patch) -> Iterator[Patch]:
         yield patch
 
 
-def _refuse_obstacle(sheet: xw.Sheet, left: int, line: Line) -> None:
+def _refuse_obstacle(sheet: xw.Sheet, left: int, line: PatchRow) -> None:
     for column in range(left, left + len(line.cells)):
         if found := find_obstacle(sheet, Area.cell(line.row, column)):
             raise found.at(sheet.name, cell_name(line.row, column))
