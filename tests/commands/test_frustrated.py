@@ -159,3 +159,11 @@ def test_a_mistyped_weight_is_named_by_its_cell(tmp_path):
     cell = weight_cells(openpyxl.load_workbook(book.path))[2].coordinate
     with pytest.raises(NeuralystError, match=f"Neuralyst!{cell}: Weight 3 is 999.5"):
         book.run()
+
+
+def test_trace_says_that_the_first_row_of_a_second_series_has_no_window(tmp_path):
+    days = [f"2024-01-{day:02}" for day in range(1, 21)]
+    columns = {"date": days * 2, "shop": ["A"] * 20 + ["B"] * 20, "y": ["up", "up", "down", "down"] * 10}
+    book = set_up(tmp_path, columns, settings={"algorithm": BOXES, "target-lags": 1})
+    with pytest.raises(NeuralystError, match="too few rows above it"):
+        book.trace(row=FIRST_ROW + 20)
