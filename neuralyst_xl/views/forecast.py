@@ -27,7 +27,7 @@ from neuralyst_xl.sheet.cells.changes import Change, Content, Format, Freeze, Fr
 from neuralyst_xl.sheet.cells.grid import Value
 from neuralyst_xl.sheet.cells.styles import BODY, NOTE
 from neuralyst_xl.views.charts import Axis, Plot, Points, band_between, fit_axis, fit_date_axis
-from neuralyst_xl.views.page import COLUMNS, Page
+from neuralyst_xl.views.page import COLUMNS, TITLE, Page
 from neuralyst_xl.wording import format_count, shorten
 
 _CHARTED, _LISTED, _STEPS_LISTED = 6, 10, 24
@@ -129,20 +129,13 @@ def draw_forecast(sheet: str, report: ForecastReport, values_sheet: str, series_
 
 def _add_opening(page: Page, report: ForecastReport) -> None:
     panel, verdict = report.backtest.panel, report.verdict
-    page.add_line(shorten(f"Forecast: {report.target}", 60), replace(styles.TITLE, size=18), 28)
+    page.add_line(shorten(f"Forecast: {report.target}", 60), TITLE, 28)
     series = f"{len(panel.values):,} series  ·  " if len(panel.values) > 1 else ""
     page.add_paragraph(
         f'Sheet "{report.source}"  ·  {series}{format_count(panel.steps, panel.frequency.name)} ahead', NOTE
     )
-    page.advance(points=8)
-    colour, fill = _TONES.get(verdict.grade, styles.MIXED)
-    page.add_paragraph(verdict.headline, Style(bold=True, size=13, colour=colour, fill=fill), 23)
-    for reason in verdict.reasons:
-        page.add_paragraph(reason, replace(BODY, fill=fill))
-    page.add_line("", Style(fill=fill), 6)
-    for caution in report.cautions:
-        page.advance(points=5)
-        page.add_paragraph(caution, replace(BODY, colour=styles.MIXED[0]))
+    page.add_verdict([verdict.headline], verdict.reasons, _TONES.get(verdict.grade, styles.MIXED))
+    page.add_cautions(report.cautions, styles.MIXED[0])
 
 
 def _add_one(page: Page, report: ForecastReport, values_sheet: str) -> None:
@@ -182,10 +175,10 @@ def _add_many(page: Page, report: ForecastReport, values_sheet: str, series_shee
         f'Errors are the backtest\'s, as shares of the values. The sheet "{series_sheet}" has every series.',
     )
     means = backtest.run.final.mean.mean(axis=1) * (panel.steps if report.adds_up else 1)
-    rival = SEASONAL if SEASONAL in backtest.errors else LAST
+    baseline = SEASONAL if SEASONAL in backtest.errors else LAST
     sizes = np.where(backtest.sizes > 0, backtest.sizes, np.nan)
     table = np.column_stack(
-        [means, *(backtest.errors[name] / sizes for name in (FORECAST, SMOOTHING, rival))]
+        [means, *(backtest.errors[name] / sizes for name in (FORECAST, SMOOTHING, baseline))]
     )
     columns = [
         (2, "Series", ""),
@@ -194,7 +187,7 @@ def _add_many(page: Page, report: ForecastReport, values_sheet: str, series_shee
         (2, "Smoothing's error", "0.0%"),
         (
             2,
-            f"Last {panel.frequency.season_name}'s error" if rival == SEASONAL else "Last value's error",
+            f"Last {panel.frequency.season_name}'s error" if baseline == SEASONAL else "Last value's error",
             "0.0%",
         ),
     ]

@@ -129,6 +129,21 @@ class Page:
             self.add_paragraph(note, styles.NOTE, 13)
         self.advance(points=5)
 
+    def add_verdict(self, headlines: Sequence[str], reasons: Sequence[str], tone: tuple[str, str]) -> None:
+        """A tinted box. `tone` is the headlines' colour, and the fill."""
+        colour, fill = tone
+        self.advance(points=8)
+        for headline in headlines:
+            self.add_paragraph(headline, Style(bold=True, size=13, colour=colour, fill=fill), 23)
+        for reason in reasons:
+            self.add_paragraph(reason, replace(styles.BODY, fill=fill))
+        self.add_line("", Style(fill=fill), 6)
+
+    def add_cautions(self, cautions: Sequence[str], colour: str) -> None:
+        for caution in cautions:
+            self.advance(points=5)
+            self.add_paragraph(caution, replace(styles.BODY, colour=colour))
+
     def add_table(
         self, headers: Sequence[str], rows: Sequence[Sequence[Content]], *column_styles: Style
     ) -> Area:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from neuralyst_xl.analysis.data import ReportData
@@ -17,10 +15,10 @@ from neuralyst_xl.engine.metrics import ScoredPredictions
 from neuralyst_xl.engine.model import Model
 from neuralyst_xl.sheet.cells import styles
 from neuralyst_xl.sheet.cells.address import column_letters
-from neuralyst_xl.sheet.cells.changes import Change, Style
+from neuralyst_xl.sheet.cells.changes import Change
 from neuralyst_xl.sheet.cells.styles import BAD, BODY, GOOD, MIXED, NOTE
 from neuralyst_xl.views.charts import Plot
-from neuralyst_xl.views.page import CHART_ROWS, COLUMNS, LEFT, RIGHT, WHOLE, Page
+from neuralyst_xl.views.page import CHART_ROWS, COLUMNS, LEFT, RIGHT, TITLE, WHOLE, Page
 from neuralyst_xl.views.report import decisions, plots, tables
 from neuralyst_xl.views.surface import add_interaction
 from neuralyst_xl.wording import format_count, join_names, shorten
@@ -73,20 +71,13 @@ def _describe_model(model: Model) -> str:
 def _add_opening(page: Page, findings: Findings, data_sheet: str) -> None:
     model, verdict = findings.report_data.model, findings.verdict
     names = join_names([target.name for target in model.targets], 2)
-    page.add_line(shorten(f"Network report: {names}", 60), replace(styles.TITLE, size=18), 28)
+    page.add_line(shorten(f"Network report: {names}", 60), TITLE, 28)
     page.add_paragraph(f'Sheet "{data_sheet}"  ·  {_describe_model(model)}', NOTE)
-    page.advance(points=8)
     has_leak = any(found.assessment.leaks for found in findings.targets)
     is_good = set(verdict.grades) == {Grade.LEARNED} and not has_leak
-    colour, fill = BAD if set(verdict.grades) == {Grade.NOTHING} else GOOD if is_good else MIXED
-    for headline in verdict.headlines:
-        page.add_paragraph(headline, Style(bold=True, size=13, colour=colour, fill=fill), 23)
-    for reason in verdict.reasons:
-        page.add_paragraph(reason, replace(BODY, fill=fill))
-    page.add_line("", Style(fill=fill), 6)
-    for caution in findings.cautions:
-        page.advance(points=5)
-        page.add_paragraph(caution, replace(BODY, colour=(BAD if has_leak else MIXED)[0]))
+    tone = BAD if set(verdict.grades) == {Grade.NOTHING} else GOOD if is_good else MIXED
+    page.add_verdict(verdict.headlines, verdict.reasons, tone)
+    page.add_cautions(findings.cautions, (BAD if has_leak else MIXED)[0])
 
 
 def _explain_scores(network: ScoredPredictions) -> str:

@@ -114,7 +114,7 @@ def put_confusion(page: Page, scored: ScoredPredictions, width: int) -> int:
     """Actual symbols down and outputs across, in `width` columns."""
     names, counts, is_pooled = _count_confusions(scored)
     own = len(counts) - 1  # The symbols that have a row and a column to themselves.
-    outputs = own + is_pooled
+    outputs = own + 1 if is_pooled else own
     first = width - outputs
     quiet = replace(_CENTRED_SHARE, italic=True, colour=styles.GREY)
     page.put(1, ["Confusion matrix", *[None] * (width - 1)], replace(HEADER, rule_below=False))
