@@ -1,36 +1,24 @@
-"""Whether to believe a forecast: how it did from earlier origins, beside simpler methods."""
+"""How a forecast did from earlier origins, beside simpler methods."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from neuralyst_xl.analysis.grading import Grade
 from neuralyst_xl.engine.arrays import Floats, Indexes, Mask
 from neuralyst_xl.engine.forecasting.network import measure_scales
 from neuralyst_xl.engine.forecasting.panel import Panel, has_many_zeros
 from neuralyst_xl.engine.forecasting.rolling import Run, find_actuals
 from neuralyst_xl.engine.grouping import mean_of_known
-from neuralyst_xl.wording import format_amount, format_count, format_percent, shorten
+from neuralyst_xl.wording import format_count
 
 FORECAST, SMOOTHING = "This forecast", "Exponential smoothing"
 SEASONAL, LAST, AVERAGE = "The same period last season", "The last value", "The average so far"
 KEYS = {FORECAST: "forecast", SMOOTHING: "smoothing", SEASONAL: "seasonal", LAST: "last", AVERAGE: "average"}
-
-_BEYOND_LUCK = 2.5  # In standard errors.
-_MUCH = 0.2  # As a share of a simple rule's error.
-_FEWEST_VALUES = 6
-_HEADLINES = {
-    Grade.LEARNED: "The forecast learned the pattern of {}, and beats the simple rules.",
-    Grade.LITTLE: "The forecast learned a little about {}: a simple rule does about as well.",
-    Grade.UNPROVEN: "The history is too short to tell whether the forecast of {} beats a simple rule.",
-    Grade.UNTESTED: "The forecast of {} has not been tested.",
-    Grade.NOTHING: "The forecast learned nothing useful about {}.",
-}
 
 
 @dataclass(frozen=True)
@@ -137,108 +125,6 @@ def _repeat_last(past: Floats, lag: int, steps: int) -> Floats:
     return latest[:, np.arange(steps) % lag]
 
 
-@dataclass(frozen=True)
-class ForecastVerdict:
-    grade: Grade
-    headline: str
-    reasons: tuple[str, ...]
-
-
-def judge_forecast(backtest: Backtest, target: str) -> ForecastVerdict:
-    grade = _grade(backtest)
-    return ForecastVerdict(grade, _HEADLINES[grade].format(shorten(target)), tuple(_explain(backtest, grade)))
-
-
-def _grade(backtest: Backtest) -> Grade:
-    if not backtest.is_checked.any():
-        return Grade.UNTESTED
-    rival = min((LAST, AVERAGE), key=backtest.scaled_error)
-    error, rivals = backtest.scaled_error(FORECAST), backtest.scaled_error(rival)
-    gains = _find_gains(backtest, rival)
-    if rivals and (~np.isnan(gains)).sum() < _FEWEST_VALUES:
-        return Grade.UNPROVEN
-    if error >= 0.97 * rivals:
-        return Grade.NOTHING
-    if _measure_certainty(gains) < _BEYOND_LUCK:
-        return Grade.UNPROVEN if error < (1 - 1.5 * _MUCH) * rivals else Grade.NOTHING
-    seasonal = backtest.scaled_error(SEASONAL) if SEASONAL in backtest.forecasts else rivals
-    is_nearly_exact = error < 0.05 * rivals
-    is_ahead = error < (1 - _MUCH) * rivals and (error < 0.97 * seasonal or is_nearly_exact)
-    return Grade.LEARNED if is_ahead else Grade.LITTLE
-
-
-def _find_gains(backtest: Backtest, rival: str) -> Floats:
-    """By series and period, how much nearer the forecast was. A period counts once, whatever its origins."""
-    panel, origins = backtest.panel, [each.origin for each in backtest.run.backtest]
-    misses = {name: np.abs(backtest.forecasts[name] - backtest.actual) for name in (rival, FORECAST)}
-    gains = np.full((len(origins), len(panel.values), origins[-1] - origins[0] + panel.steps), np.nan)
-    for index, origin in enumerate(origins):
-        start = origin - origins[0]
-        gains[index, :, start : start + panel.steps] = misses[rival][index] - misses[FORECAST][index]
-    return mean_of_known(gains, 0) / backtest.scales[:, None]
-
-
-def _measure_certainty(gains: Floats) -> float:
-    """The mean gain in standard errors, allowing for runs of luck, and for luck that all series share."""
-    means, counts = mean_of_known(gains, 1), (~np.isnan(gains)).sum(axis=1)
-    if (counts > 0).sum() >= 8:
-        return float(
-            mean_of_known(means) / (np.nanstd(means, ddof=1) + 1e-12) * np.sqrt((counts > 0).sum() / 1.5)
-        )
-    pooled = mean_of_known(gains, 0)
-    pooled = pooled[~np.isnan(pooled)]
-    swings = pooled - pooled.mean()
-    persistence = np.clip(swings[1:] @ swings[:-1] / (swings @ swings + 1e-300) + 2 / len(pooled), 0, 0.95)
-    effective = max(len(pooled) * (1 - persistence) / (1 + persistence), 1)
-    return float(pooled.mean() / (pooled.std() + 1e-12) * np.sqrt(effective))
-
-
-def name_method(method: str, panel: Panel) -> str:
-    if method != SEASONAL:
-        return method
-    frequency = panel.frequency
-    if frequency.season_name == "day":
-        return "The same time the day before"
-    return f"The same {frequency.name.removeprefix('working ')} last {frequency.season_name}"
-
-
-def _explain(backtest: Backtest, grade: Grade) -> Iterator[str]:
-    panel = backtest.panel
-    if grade is Grade.UNTESTED:
-        why = "It was stopped" if backtest.run.was_stopped else "The history is too short"
-        yield f"{why} for a backtest, so take the forecast and its intervals as rough."
-        return
-    share = backtest.percent_error(FORECAST)
-    size = f", or {share:.1%}" if share and np.nanmin(panel.values) >= 0 else ""
-    yield (
-        f"In {format_count(len(backtest.actual), 'backtest')} of up to "
-        f"{format_count(backtest.steps_checked, panel.frequency.name)}, it missed by "
-        f"{format_amount(backtest.absolute_error(FORECAST))} on average{size}. "
-        f"Its 90% intervals held {format_percent(float(mean_of_known(backtest.is_inside)))} of the values."
-    )
-    rivals = [name for name in (LAST, SEASONAL, SMOOTHING) if name in backtest.forecasts]
-    rivals += [AVERAGE] if backtest.scaled_error(AVERAGE) < backtest.scaled_error(LAST) else []
-    compared = [_compare(backtest, name) for name in rivals]
-    alike = "With each series counting alike, its" if len(panel.values) > 1 else "Its"
-    yield f"{alike} error was {', '.join(compared[:-1])}, and {compared[-1]}."
-    if grade is Grade.NOTHING:
-        yield "Any lead is no more than luck could give. Trust the interval, and not the line."
-    if backtest.steps_checked < panel.steps:
-        yield f"The history is too short to test steps {backtest.steps_checked + 1} and beyond."
-
-
-def _compare(backtest: Backtest, rival: str) -> str:
-    error, rivals = backtest.scaled_error(FORECAST), backtest.scaled_error(rival)
-    name = name_method(rival, backtest.panel).lower()
-    if abs(error - rivals) <= 0.01 * rivals + 1e-4:
-        return f"the same as that of {name}"
-    if error > 3 * rivals:
-        return f"well above that of {name}"
-    return (
-        f"{format_percent(abs(1 - error / rivals))} {'below' if error < rivals else 'above'} that of {name}"
-    )
-
-
 def flag_series(backtest: Backtest) -> list[list[str]]:
     """For each series, why it deserves a look."""
     panel, final = backtest.panel, backtest.run.final
@@ -276,15 +162,15 @@ def _count_periods(counts: Indexes, panel: Panel) -> list[str]:
 
 def add_up_series(backtest: Backtest) -> tuple[Floats, Floats, Floats]:
     """The total forecast and its interval, which is narrower the less the series' errors went together."""
-    final, together = backtest.run.final, 0.5
+    final, correlation = backtest.run.final, 0.5
     if backtest.is_checked.any():
         spreads = np.array([each.spread for each in backtest.run.backtest])
         errors = (backtest.forecasts[FORECAST] - backtest.actual) / np.where(spreads > 0, spreads, np.nan)
         errors, counts = np.nan_to_num(errors.clip(-4, 4)), (~np.isnan(errors)).sum(axis=1)
         squares = (errors**2).sum(axis=1)
         if most := (squares * (counts - 1)).sum():
-            together = float(np.clip((errors.sum(axis=1) ** 2 - squares).sum() / most, 0, 1))
-        together += (0.5 - together) / (1 + len(errors))
+            correlation = float(np.clip((errors.sum(axis=1) ** 2 - squares).sum() / most, 0, 1))
+        correlation += (0.5 - correlation) / (1 + len(errors))
     mean, reach = final.mean.sum(axis=0), final.high - final.mean
-    total = np.sqrt(together * reach.sum(axis=0) ** 2 + (1 - together) * (reach**2).sum(axis=0))
+    total = np.sqrt(correlation * reach.sum(axis=0) ** 2 + (1 - correlation) * (reach**2).sum(axis=0))
     return mean, np.maximum(mean - total, final.low.sum(axis=0)), mean + total

@@ -14,10 +14,9 @@ from neuralyst_xl.analysis.backtest import (
     SEASONAL,
     SMOOTHING,
     Backtest,
-    ForecastVerdict,
     add_up_series,
-    name_method,
 )
+from neuralyst_xl.analysis.forecast_verdict import ForecastVerdict, name_method
 from neuralyst_xl.analysis.grading import Grade
 from neuralyst_xl.engine.arrays import Floats, Indexes
 from neuralyst_xl.engine.forecasting.calendar import DAY

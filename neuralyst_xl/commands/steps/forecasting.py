@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from neuralyst_xl.analysis.backtest import Backtest, flag_series, judge_forecast
+from neuralyst_xl.analysis.backtest import Backtest, flag_series
+from neuralyst_xl.analysis.forecast_verdict import judge_forecast
 from neuralyst_xl.commands.job import Job, Result
 from neuralyst_xl.commands.steps import forecast_notes as notes
 from neuralyst_xl.commands.steps.accounting import report_account

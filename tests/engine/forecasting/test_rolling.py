@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from neuralyst_xl.analysis.backtest import LAST, SEASONAL, Backtest, judge_forecast
-from neuralyst_xl.analysis.verdict import Grade
+from neuralyst_xl.analysis.backtest import LAST, SEASONAL, Backtest
+from neuralyst_xl.analysis.forecast_verdict import judge_forecast
+from neuralyst_xl.analysis.grading import Grade
 from neuralyst_xl.engine.forecasting.calendar import DAY, Frequency
 from neuralyst_xl.engine.forecasting.panel import Panel
 from neuralyst_xl.engine.forecasting.rolling import run_forecasts
