@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from neuralyst_xl.analysis.lbfgs import minimise
 from neuralyst_xl.engine.arrays import Floats, Indexes
 from neuralyst_xl.engine.data import Examples
 from neuralyst_xl.engine.encoding.columns import ColumnEncoding
@@ -17,9 +18,7 @@ from neuralyst_xl.engine.splits import sample
 # Past these, the model is fitted to a sample of the TRAIN rows.
 _CELLS_AT_ONCE = 4_000_000
 _PRODUCTS_PER_STEP = 20_000_000
-_STEPS = 300
 _FEW_SYMBOLS, _MOST_SYMBOLS = 21, 200  # Of one input. Past the second, the rarest share the intercept.
-_STEPS_REMEMBERED = 10
 
 LINEAR, PREVIOUS, LAST_TAUGHT, GUESSING = "Linear model", "Previous value", "Last taught value", "Guessing"
 
@@ -124,36 +123,4 @@ def _fit_logistic(design: Floats, actual: Floats, symbols: int) -> Floats:
         loss = (penalty * weights**2).sum() / 2 - np.log(probabilities[truth].clip(1e-300)).sum()
         return loss / len(actual), (design.T @ (probabilities - truth) + penalty * weights) / len(actual)
 
-    return _minimise(loss_and_gradient, np.zeros((design.shape[1], symbols)))
-
-
-def _minimise(loss_and_gradient: Callable[[Floats], tuple[float, Floats]], point: Floats) -> Floats:
-    """L-BFGS, with a backtracking line search."""
-    loss, gradient = loss_and_gradient(point)
-    memory: list[tuple[Floats, Floats]] = []
-    step = -gradient
-    for _ in range(_STEPS):
-        if np.abs(gradient).max() < 1e-7:
-            break
-        next_loss, next_gradient = loss_and_gradient(point + step)
-        if next_loss > loss + 1e-4 * np.vdot(gradient, step):
-            step = step / 2
-            continue
-        if np.vdot(step, next_gradient - gradient) > 0:
-            memory = [*memory[1 - _STEPS_REMEMBERED :], (step, next_gradient - gradient)]
-        point, loss, gradient = point + step, next_loss, next_gradient
-        step = -_apply_inverse_hessian(gradient, memory)
-    return point
-
-
-def _apply_inverse_hessian(gradient: Floats, memory: Sequence[tuple[Floats, Floats]]) -> Floats:
-    """The two-loop recursion: the gradient times the inverse Hessian that recent steps imply."""
-    shares = []
-    for step, change in reversed(memory):
-        shares.append(np.vdot(step, gradient) / np.vdot(step, change))
-        gradient = gradient - shares[-1] * change
-    for step, change in memory[-1:]:
-        gradient = gradient * (np.vdot(step, change) / np.vdot(change, change))
-    for (step, change), share in zip(memory, reversed(shares), strict=True):
-        gradient = gradient + (share - np.vdot(change, gradient) / np.vdot(step, change)) * step
-    return gradient
+    return minimise(loss_and_gradient, np.zeros((design.shape[1], symbols)))

@@ -16,6 +16,7 @@ from neuralyst_xl.analysis.grading import judge
 from neuralyst_xl.analysis.importance import Ranking, rank_inputs
 from neuralyst_xl.analysis.interaction import Interaction, Surface, describe_interaction, survey_strongest
 from neuralyst_xl.analysis.key_scores import estimate_scores
+from neuralyst_xl.analysis.leaks import find_leaks
 from neuralyst_xl.analysis.levels import choose_symbol
 from neuralyst_xl.analysis.new_values import score_new_values
 from neuralyst_xl.analysis.segments import Segment, SegmentMeasure, find_segments
@@ -154,5 +155,5 @@ def _assess(report_data: ReportData, evidence: Evidence, target: int, ranking: R
         estimates,
         score_new_values(report_data, evidence, target, ranking) if judgement.grade.is_real else None,
         ranking,
-        diagnostics.find_leaks(report_data, target),
+        find_leaks(report_data, target),
     )
