@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from neuralyst_xl.commands.job import Job, Result
 from neuralyst_xl.commands.registry import Button, Option, Takes, command
 from neuralyst_xl.commands.steps.attach import AT_OPTION, attach, use_mode_column
-from neuralyst_xl.commands.steps.preview import FROM_OUTPUTS, find_leaking_columns, list_roles
+from neuralyst_xl.commands.steps.role_guesses import FROM_OUTPUTS, find_leaking_columns, list_roles
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.sheet.area.roles import (
     DATE,

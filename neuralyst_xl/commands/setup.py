@@ -13,10 +13,10 @@ from neuralyst_xl.commands.registry import SET_UP_DIALOG, Button, Option, Takes,
 from neuralyst_xl.commands.settings import SET_OPTION, write_settings
 from neuralyst_xl.commands.steps.attach import AT_OPTION, add_mode_column, attach
 from neuralyst_xl.commands.steps.description import describe_setup
-from neuralyst_xl.commands.steps.preview import guess_roles, list_roles, read_kept_roles
 from neuralyst_xl.commands.steps.previous import is_trained
 from neuralyst_xl.commands.steps.publish import rescore, show_encodings
 from neuralyst_xl.commands.steps.reading import describe_encoding, reading_settings
+from neuralyst_xl.commands.steps.role_guesses import guess_roles, list_roles, read_kept_roles
 from neuralyst_xl.commands.steps.split import modes_of, split_if_called_for, split_rows
 from neuralyst_xl.engine.data import Mode
 from neuralyst_xl.engine.model import check_size

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from neuralyst_xl.commands.steps.preview import GuessedRoles
+from neuralyst_xl.commands.steps.role_guesses import GuessedRoles
 from neuralyst_xl.engine.settings import AUTOMATIC
 from neuralyst_xl.sheet.area.roles import DATE, SYMBOL, TEXT, ColumnRole
 from neuralyst_xl.sheet.network.network import SheetNetwork
