@@ -44,9 +44,9 @@ def compare_with_baselines(report_data: ReportData, linear: LinearModel) -> list
     for mode in (mode for mode in (Mode.TEST, Mode.VALIDATE, Mode.TRAIN) if mode in report_data.modes):
         indexes = predicted.find_scorable(mode)
         predictions = [prediction[indexes] for prediction in predicted.predictions]
-        taught = None if mode == Mode.TRAIN else report_data.find_taught(mode)
+        learned = None if mode == Mode.TRAIN else report_data.find_learned_rows(mode)
         fitted = linear.predict(report_data.select_examples(indexes).inputs)
-        scored = score_methods(report_data, indexes, predictions, fitted, taught)
+        scored = score_methods(report_data, indexes, predictions, fitted, learned)
         for comparison, by_method in zip(found, scored, strict=True):
             comparison.modes[mode] = by_method
     return found
@@ -57,7 +57,7 @@ def score_methods(
     indexes: Indexes,
     predictions: Sequence[Prediction],
     linear: Iterable[Prediction],
-    taught: Mask | None,
+    learned: Mask | None,
     fold_means: Floats | None = None,
 ) -> list[dict[str, ScoredPredictions]]:
     """For each target, the network and its baselines on some of the frame's rows.
@@ -66,7 +66,7 @@ def score_methods(
     """
     graph, examples = report_data.graph, report_data.select_examples(indexes)
     nets = _compute_nets(graph, examples.inputs) if fold_means is None else None
-    earlier = _find_earlier_rows(report_data, indexes, taught)
+    earlier = _find_earlier_rows(report_data, indexes, learned)
     found = []
     for at, (head, fitted) in enumerate(zip(graph.heads, linear, strict=True)):
         target = head.target if fold_means is None else replace(head.target, mean=float(fold_means[at]))
@@ -88,14 +88,14 @@ def score_methods(
     return found
 
 
-def _find_earlier_rows(report_data: ReportData, indexes: Indexes, taught: Mask | None) -> dict[str, Indexes]:
+def _find_earlier_rows(report_data: ReportData, indexes: Indexes, learned: Mask | None) -> dict[str, Indexes]:
     """A network with no Target Lags knows a series only as far as the last row that taught it."""
     structure = report_data.structure
     if not structure.in_time_order:
         return {}
     earlier = {PREVIOUS: structure.previous[indexes]}
-    if taught is not None and not report_data.model.settings.target_lags:
-        earlier[LAST_TAUGHT] = replace(structure, is_known=taught).previous[indexes]
+    if learned is not None and not report_data.model.settings.target_lags:
+        earlier[LAST_TAUGHT] = replace(structure, is_known=learned).previous[indexes]
     return earlier
 
 

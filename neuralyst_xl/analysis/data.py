@@ -46,7 +46,7 @@ class ReportData:
         """The mode whose rows had least to do with training."""
         return next(mode for mode in (Mode.TEST, Mode.VALIDATE, Mode.TRAIN) if mode in self.modes)
 
-    def find_taught(self, judged: Mode) -> Mask:
+    def find_learned_rows(self, judged: Mode) -> Mask:
         """The frame's rows that shaped the weights before the `judged` rows had any say."""
         encoded = self.predicted.encoded
         modes = LEARNED_MODES if judged == Mode.TEST else (Mode.TRAIN,)

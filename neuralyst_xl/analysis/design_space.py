@@ -43,7 +43,7 @@ class _Choices:
     values: list[str]
     sources: list[int]  # Among the model's inputs.
     encoded: Floats
-    places: Floats  # Coordinates that put any two about 2 apart, like a column of two numbers.
+    coordinates: Floats  # Coordinates that put any two about 2 apart, like a column of two numbers.
 
 
 class DesignSpace:
@@ -110,15 +110,17 @@ class DesignSpace:
 
     def locate(self, designs: Designs) -> Floats:
         """Coordinates in which distance means unlikeness: standard scores, and a corner for each symbol."""
-        places = (listed.places[c] for listed, c in zip(self._choices, designs.choices.T, strict=True))
-        return np.hstack([self._standardise(designs), *places], dtype=np.float32)
+        coordinates = (
+            listed.coordinates[c] for listed, c in zip(self._choices, designs.choices.T, strict=True)
+        )
+        return np.hstack([self._standardise(designs), *coordinates], dtype=np.float32)
 
     def list_axes(self) -> list[str]:
         """The column to which each coordinate belongs."""
         pairs = zip(self.choice_names, self._choices, strict=True)
-        return [*self.number_names, *(name for name, listed in pairs for _ in listed.places.T)]
+        return [*self.number_names, *(name for name, listed in pairs for _ in listed.coordinates.T)]
 
-    def measure_outlying(self, designs: Designs) -> Floats:
+    def measure_mahalanobis(self, designs: Designs) -> Floats:
         """The Mahalanobis distance, which sees columns that move together. The farthest row has 1."""
         return np.linalg.norm(self._standardise(designs) @ self._whitening, axis=1) / self._farthest
 
@@ -140,11 +142,11 @@ class DesignSpace:
             values = np.append(values, np.array([self.fixed[column.name]], object))
         encoded = self._encode_column(sources, values)
         _, firsts, chosen = np.unique(np.nan_to_num(encoded), axis=0, return_index=True, return_inverse=True)
-        places = np.eye(min(len(firsts), _MOST_SYMBOL_AXES))
+        coordinates = np.eye(min(len(firsts), _MOST_SYMBOL_AXES))
         if len(firsts) > _MOST_SYMBOL_AXES:
             signs = np.random.default_rng(0).choice((-1.0, 1.0), (len(firsts), _MOST_SYMBOL_AXES))
-            places = signs / math.sqrt(_MOST_SYMBOL_AXES)
-        listed = _Choices(values[firsts].tolist(), sources, encoded[firsts], places * math.sqrt(2))
+            coordinates = signs / math.sqrt(_MOST_SYMBOL_AXES)
+        listed = _Choices(values[firsts].tolist(), sources, encoded[firsts], coordinates * math.sqrt(2))
         return listed, chosen.ravel()[: len(column.values)]
 
 

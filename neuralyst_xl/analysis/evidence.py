@@ -64,12 +64,14 @@ def select_rows(scored: ScoredPredictions, rows: Mask) -> ScoredPredictions:
 
 
 def gather_evidence(report_data: ReportData, linear: LinearModel) -> Evidence:
-    """A cross-validation has more rows, and is preferred unless the stored network belies it."""
+    """A cross-validation has more rows, and is preferred unless the stored network contradicts it."""
     held_out = _gather_held_out(report_data, linear)
     if report_data.cross_validation is None or report_data.withheld or not report_data.model.epochs:
         return held_out
     folded = _gather_folds(report_data)
-    return held_out if any(_belies(held_out, folded, at) for at in range(len(folded.targets))) else folded
+    return (
+        held_out if any(_contradicts(held_out, folded, at) for at in range(len(folded.targets))) else folded
+    )
 
 
 def _gather_held_out(report_data: ReportData, linear: LinearModel) -> Evidence:
@@ -78,31 +80,33 @@ def _gather_held_out(report_data: ReportData, linear: LinearModel) -> Evidence:
     has_tests = not report_data.withheld and (has_targets & (modes == Mode.TEST)).any()
     mode = Mode.TEST if has_tests else report_data.judged
     indexes = np.flatnonzero(has_targets & (modes == mode))
-    taught = report_data.find_taught(mode)
-    is_leaked = _find_leaked(report_data, indexes, taught) if mode != Mode.TRAIN else np.zeros(0, bool)
+    learned = report_data.find_learned_rows(mode)
+    is_leaked = _find_leaked(report_data, indexes, learned) if mode != Mode.TRAIN else np.zeros(0, bool)
     leaked = int(is_leaked.sum())
     is_fair = len(indexes) - leaked >= min(_FEWEST_FAIR_ROWS, len(indexes) / 2)
     if leaked and is_fair:
         indexes = indexes[~is_leaked]
     predictions = [prediction[indexes] for prediction in predicted.predictions]
     fitted = linear.predict(report_data.select_examples(indexes).inputs)
-    targets = score_methods(report_data, indexes, predictions, fitted, taught if mode != Mode.TRAIN else None)
+    targets = score_methods(
+        report_data, indexes, predictions, fitted, learned if mode != Mode.TRAIN else None
+    )
     has_output = ~np.isnan(predictions[0].values)
     return Evidence(mode, indexes, targets, has_output, _find_sampling(report_data, indexes), leaked, is_fair)
 
 
-def _find_leaked(report_data: ReportData, indexes: Indexes, taught: Mask) -> Mask:
+def _find_leaked(report_data: ReportData, indexes: Indexes, learned: Mask) -> Mask:
     structure = report_data.structure
     if structure.in_time_order:
         series, times = structure.series_codes, structure.times
-        first = min_by_group(series[taught], times[taught], count_codes(series))
-        last = max_by_group(series[taught], times[taught], count_codes(series))
+        first = min_by_group(series[learned], times[learned], count_codes(series))
+        last = max_by_group(series[learned], times[learned], count_codes(series))
         is_between = (first[series[indexes]] <= times[indexes]) & (times[indexes] < last[series[indexes]])
     else:
         is_between = np.zeros(len(indexes), bool)
     if structure.groups is None or (structure.in_time_order and _is_panel(report_data)):
         return is_between
-    return is_between | np.isin(structure.groups[indexes], structure.groups[taught])
+    return is_between | np.isin(structure.groups[indexes], structure.groups[learned])
 
 
 def _is_panel(report_data: ReportData) -> bool:
@@ -113,13 +117,13 @@ def _is_panel(report_data: ReportData) -> bool:
 def _gather_folds(report_data: ReportData) -> Evidence:
     found = report_data.cross_validation
     assert found is not None
-    places = np.full(len(report_data.predicted.encoded.rows), -1)
-    places[found.indexes] = np.arange(len(found.indexes))
-    folds = [Fold(fold.train, fold.held_out[places[fold.held_out] >= 0]) for fold in found.splits]
+    positions = np.full(len(report_data.predicted.encoded.rows), -1)
+    positions[found.indexes] = np.arange(len(found.indexes))
+    folds = [Fold(fold.train, fold.held_out[positions[fold.held_out] >= 0]) for fold in found.splits]
     folds = [fold for fold in folds if len(fold.held_out)]
     parts = [
         _score_fold(
-            report_data, fold, [prediction[places[fold.held_out]] for prediction in found.predictions]
+            report_data, fold, [prediction[positions[fold.held_out]] for prediction in found.predictions]
         )
         for fold in folds
     ]
@@ -130,7 +134,7 @@ def _gather_folds(report_data: ReportData) -> Evidence:
         for by_fold in zip(*parts, strict=True)
     ]
     indexes = indexes[order]
-    has_output = ~np.isnan(found.predictions[0].values[places[indexes]])
+    has_output = ~np.isnan(found.predictions[0].values[positions[indexes]])
     return Evidence(None, indexes, targets, has_output, _find_sampling(report_data, indexes, _FOLDS_WIDENING))
 
 
@@ -140,10 +144,10 @@ def _score_fold(
     """The linear model and the mean too are fitted without the fold's rows."""
     encoded = _refit_word_scores(report_data, fold)
     train, held_out = (select_baseline_examples(encoded, rows) for rows in (fold.train, fold.held_out))
-    taught = np.isin(np.arange(len(encoded.rows)), fold.train)
+    learned = np.isin(np.arange(len(encoded.rows)), fold.train)
     fitted = LinearModel(encoded.model.inputs, encoded.model.targets, train).predict(held_out.inputs)
     return score_methods(
-        report_data, fold.held_out, predictions, fitted, taught, fold_means=train.targets.mean(axis=0)
+        report_data, fold.held_out, predictions, fitted, learned, fold_means=train.targets.mean(axis=0)
     )
 
 
@@ -176,12 +180,12 @@ def _find_sampling(report_data: ReportData, indexes: Indexes, widening: float = 
     return Sampling.of(indexes if structure.groups is None else structure.groups[indexes], False, widening)
 
 
-def _belies(held_out: Evidence, folded: Evidence, target: int) -> bool:
-    """Whether the stored network is poor on its own rows, and beyond luck worse than the folds promise."""
-    own, promised = held_out.targets[target], folded.targets[target][NETWORK]
+def _contradicts(held_out: Evidence, folded: Evidence, target: int) -> bool:
+    """Whether the stored network is poor on its own rows, and significantly worse than the folds are."""
+    own, by_folds = held_out.targets[target], folded.targets[target][NETWORK]
     if len(held_out) < 5 or measure_skill(own[NETWORK], own[GUESSING]) >= 0.25:
         return False
-    doubt = math.hypot(
-        held_out.sampling.standard_error(own[NETWORK].losses), folded.sampling.standard_error(promised.losses)
+    standard_error = math.hypot(
+        held_out.sampling.standard_error(own[NETWORK].losses), folded.sampling.standard_error(by_folds.losses)
     )
-    return own[NETWORK].loss - promised.loss > _CLEARLY_WORSE * doubt
+    return own[NETWORK].loss - by_folds.loss > _CLEARLY_WORSE * standard_error

@@ -14,7 +14,12 @@ from neuralyst_xl.analysis.dependence import PartialDependence, compute_dependen
 from neuralyst_xl.analysis.evidence import Evidence, gather_evidence
 from neuralyst_xl.analysis.grading import judge
 from neuralyst_xl.analysis.importance import Ranking, rank_inputs
-from neuralyst_xl.analysis.interaction import Interaction, Surface, describe_interaction, survey_strongest
+from neuralyst_xl.analysis.interaction import (
+    Interaction,
+    Surface,
+    describe_interaction,
+    find_strongest_interaction,
+)
 from neuralyst_xl.analysis.key_scores import estimate_scores
 from neuralyst_xl.analysis.leaks import find_leaks
 from neuralyst_xl.analysis.levels import choose_symbol
@@ -137,7 +142,7 @@ def examine(report_data: ReportData) -> Findings:
     ]
     verdict = reach_verdict(report_data, evidence, assessments)
     symbols = [choose_symbol(model, target) for target in model.targets]
-    interaction = survey_strongest(graph, report_data.modes[Mode.TRAIN].inputs, learned, symbols)
+    interaction = find_strongest_interaction(graph, report_data.modes[Mode.TRAIN].inputs, learned, symbols)
     return Findings(report_data, evidence, verdict, cautions, targets, linear.rows_fitted, interaction)
 
 

@@ -19,11 +19,11 @@ from neuralyst_xl.engine.encoding.columns import ColumnEncoding
 from neuralyst_xl.engine.metrics import ScoredPredictions, measure_skill
 
 # In standard deviations. Shuffled targets pass the first 3 times in 1,000.
-_BEYOND_LUCK = 2.75
-_BEYOND_LUCK_IN_CHANGES = 3.3  # Neighbouring changes share a row, which widens their luck.
-_CLEAR_LEAD = 2.33  # With nothing to learn, a network trails the previous value, so less will do.
+_CRITICAL_Z = 2.75
+_CRITICAL_Z_OF_CHANGES = 3.3  # Neighbouring changes share a row, so they vary more by chance.
+_CRITICAL_Z_OF_LEAD = 2.33  # With nothing to learn, a network trails the previous value, so less will do.
 # As shares of a baseline's squared error, or of its mistakes.
-_MUCH, _LITTLE, _TRIFLING = 0.5, 0.25, 0.03
+_HIGH_SKILL, _FAIR_SKILL, _LEAST_SKILL = 0.5, 0.25, 0.03
 _GOOD_AUC = 0.8
 _RARE_SHARE = 0.25
 _SKEWNESS = 1.0
@@ -80,7 +80,7 @@ def judge(report_data: ReportData, evidence: Evidence, target: int) -> Judgement
         grade = Grade.LITTLE
     if not evidence.is_fair and grade is not Grade.NOTHING:
         grade = Grade.UNTESTED
-    only_ranks = can_rank and grade.is_real and skill < _TRIFLING
+    only_ranks = can_rank and grade.is_real and skill < _LEAST_SKILL
     return Judgement(grade, baseline, only_ranks or (is_rare and not network.costs), is_skewed)
 
 
@@ -106,7 +106,7 @@ def _is_promising(network: ScoredPredictions, skill: float, sampling: Sampling, 
     """A good score, on too few cases to rule out luck."""
     if is_rare and np.count_nonzero(network.actual == find_rare_symbol(network.target)) < 2 * _FEWEST_CASES:
         return (network.auc or 0) >= 0.7 or not network.loss
-    return (skill >= _MUCH and sampling.count < _PLENTY_OF_CASES) or not network.loss
+    return (skill >= _HIGH_SKILL and sampling.count < _PLENTY_OF_CASES) or not network.loss
 
 
 def _grade_symbols(
@@ -117,11 +117,11 @@ def _grade_symbols(
     if baseline == PREVIOUS:
         is_real = _leads(network, scored[PREVIOUS], sampling) or _ranks_switches(scored, sampling)
     else:
-        is_real = measure_significance(network, sampling) >= _BEYOND_LUCK
+        is_real = measure_significance(network, sampling) >= _CRITICAL_Z
     if not is_real:
         return Grade.NOTHING
     ranks_well = is_rare and (network.auc or 0) >= _GOOD_AUC and (skill > 0 or not network.costs)
-    return Grade.LEARNED if skill >= _LITTLE or ranks_well else Grade.LITTLE
+    return Grade.LEARNED if skill >= _FAIR_SKILL or ranks_well else Grade.LITTLE
 
 
 def _ranks_switches(scored: dict[str, ScoredPredictions], sampling: Sampling) -> bool:
@@ -129,8 +129,8 @@ def _ranks_switches(scored: dict[str, ScoredPredictions], sampling: Sampling) ->
     previous = scored[PREVIOUS].prediction.values
     strata = [previous == symbol for symbol in np.unique(previous)]
     z_scores = [measure_significance(select_rows(scored[NETWORK], rows), sampling[rows]) for rows in strata]
-    is_beyond_luck = sum(z_scores) / len(z_scores) ** 0.5 >= _BEYOND_LUCK_IN_CHANGES
-    return is_beyond_luck and measure_skill(scored[NETWORK], scored[GUESSING]) > 0
+    is_significant = sum(z_scores) / len(z_scores) ** 0.5 >= _CRITICAL_Z_OF_CHANGES
+    return is_significant and measure_skill(scored[NETWORK], scored[GUESSING]) > 0
 
 
 def _grade_numbers(scored: dict[str, ScoredPredictions], sampling: Sampling, is_skewed: bool) -> Grade:
@@ -141,33 +141,33 @@ def _grade_numbers(scored: dict[str, ScoredPredictions], sampling: Sampling, is_
     if is_skewed:
         typical_spread = float(np.mean(np.abs(network.actual - np.median(network.actual))))
         skill = max(skill, 1 - min(network.mae / (typical_spread or np.inf), 1) ** 2 if typical_spread else 0)
-        beats_guessing = network.mae < guess.mae or skill >= _LITTLE
+        beats_guessing = network.mae < guess.mae or skill >= _FAIR_SKILL
     # Ranks miss a rise in a few rows, such as one day of the week, while the rest are noise.
-    is_real = (beats_guessing and measure_significance(network, sampling) >= _BEYOND_LUCK) or (
-        skill >= _LITTLE and _leads(network, guess, sampling)
+    is_real = (beats_guessing and measure_significance(network, sampling) >= _CRITICAL_Z) or (
+        skill >= _FAIR_SKILL and _leads(network, guess, sampling)
     )
-    return Grade.NOTHING if not is_real else Grade.LEARNED if skill >= _LITTLE else Grade.LITTLE
+    return Grade.NOTHING if not is_real else Grade.LEARNED if skill >= _FAIR_SKILL else Grade.LITTLE
 
 
 def _grade_series(report_data: ReportData, evidence: Evidence, target: int) -> Grade:
-    """Where the level persists, following it is no feat: the network must foresee the changes."""
+    """Where the level persists, following it is easy, so the network must predict the changes."""
     scored = evidence.targets[target]
     network, skill = scored[NETWORK], measure_skill(scored[NETWORK], scored[PREVIOUS])
-    follows = _measure_changes(report_data, evidence, target) >= _BEYOND_LUCK_IN_CHANGES
-    leads = _leads(network, scored[PREVIOUS], evidence.sampling) or (follows and skill >= _LITTLE)
-    if leads and skill >= _LITTLE and (network.r2 or 0.0) >= _LITTLE:
+    follows = _measure_changes(report_data, evidence, target) >= _CRITICAL_Z_OF_CHANGES
+    leads = _leads(network, scored[PREVIOUS], evidence.sampling) or (follows and skill >= _FAIR_SKILL)
+    if leads and skill >= _FAIR_SKILL and (network.r2 or 0.0) >= _FAIR_SKILL:
         return Grade.LEARNED
     # Without Target Lags it is not told the previous value, so it may be of use and still trail it.
     if follows and LAST_TAUGHT in scored:
-        from_afar = min(measure_skill(network, scored[name]) for name in (LAST_TAUGHT, GUESSING))
-        if from_afar >= _TRIFLING:
-            is_good = skill > 0 and min(from_afar, network.r2 or 0.0) >= _MUCH
+        multi_step_skill = min(measure_skill(network, scored[name]) for name in (LAST_TAUGHT, GUESSING))
+        if multi_step_skill >= _LEAST_SKILL:
+            is_good = skill > 0 and min(multi_step_skill, network.r2 or 0.0) >= _HIGH_SKILL
             return Grade.LEARNED if is_good else Grade.LITTLE
     return Grade.LITTLE if leads else Grade.NOTHING
 
 
 def _measure_changes(report_data: ReportData, evidence: Evidence, target: int) -> float:
-    """How far beyond luck the predicted changes from row to row follow the actual ones."""
+    """The z-score of the rank correlation between the predicted and the actual changes."""
     scored, indexes = evidence.targets[target], evidence.indexes
     output, actual = scored[NETWORK].prediction.values, scored[NETWORK].actual
     if report_data.model.settings.target_lags:
@@ -188,4 +188,4 @@ def _leads(network: ScoredPredictions, baseline: ScoredPredictions, sampling: Sa
         sampling.measure_lead(network.losses, baseline.losses),
         sampling.measure_lead(measure_misses(network), measure_misses(baseline)),
     )
-    return lead >= _CLEAR_LEAD and measure_skill(network, baseline) >= _TRIFLING
+    return lead >= _CRITICAL_Z_OF_LEAD and measure_skill(network, baseline) >= _LEAST_SKILL

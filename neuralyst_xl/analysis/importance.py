@@ -18,7 +18,7 @@ from neuralyst_xl.engine.splits import sample
 
 _MOST_SHUFFLED_ROWS = 3000
 _MOST_SHUFFLES = 30
-_BEYOND_LUCK = 2.0  # Standard errors.
+_CRITICAL_Z = 2.0  # Standard errors.
 
 
 class Importance(NamedTuple):
@@ -38,12 +38,12 @@ def rank_inputs(
     examples = sample(examples, afforded)
     random = np.random.default_rng(0)
     shuffles = min(afforded // len(examples), _MOST_SHUFFLES)
-    donors = np.concatenate([random.permutation(len(examples)) for _ in range(shuffles)])
+    permutations = np.concatenate([random.permutation(len(examples)) for _ in range(shuffles)])
     inputs, targets = np.tile(examples.inputs, (shuffles, 1)), np.tile(examples.targets, (shuffles, 1))
 
     def shuffle(indexes: Sequence[int]) -> Floats:
         mixed = inputs.copy()
-        mixed[:, indexes] = examples.inputs[:, indexes][donors]
+        mixed[:, indexes] = examples.inputs[:, indexes][permutations]
         return mixed
 
     trials = predict_trials(graph, map(shuffle, [[], *groups.values()]))
@@ -63,7 +63,7 @@ def rank_inputs(
 
 def _measure_importance(name: str, before: Floats, after: Floats) -> Importance:
     return Importance(
-        name, float(after.mean() ** 0.5 - before.mean() ** 0.5), measure_lead(before, after) >= _BEYOND_LUCK
+        name, float(after.mean() ** 0.5 - before.mean() ** 0.5), measure_lead(before, after) >= _CRITICAL_Z
     )
 
 

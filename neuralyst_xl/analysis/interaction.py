@@ -51,7 +51,7 @@ class Surface:
     has_data: Mask
 
 
-def list_leaders(graph: InferenceGraph, ranking: Ranking) -> list[int]:
+def list_top_axes(graph: InferenceGraph, ranking: Ranking) -> list[int]:
     """The inputs that matter most and can be an axis: of a column's lags the latest, and no text."""
     columns = group_by_column(graph.inputs)
     latest = (min(columns[rank.name], key=lambda source: graph.inputs[source].lag) for rank in ranking)
@@ -75,7 +75,7 @@ def find_interaction(
     return Interaction(pairs[int(np.argmax(joint))], float(max(joint)) / variance)
 
 
-def survey_strongest(
+def find_strongest_interaction(
     graph: InferenceGraph, inputs: Floats, candidates: Mapping[int, Sequence[int]], symbols: Sequence[int]
 ) -> tuple[Interaction, Surface] | None:
     """For the report: among these targets and their inputs, the strongest interaction that is notable."""
@@ -100,7 +100,7 @@ def compute_surface(
     counted = sample(inputs, _COUNTED_ROWS)
     points = len(np.unique(np.nan_to_num(counted[:, sources]), axis=0))
     (across, near_across), (down, near_down) = (
-        _lay_axis(graph.inputs[source], counted[:, source], size, points) for source in sources
+        _choose_axis(graph.inputs[source], counted[:, source], size, points) for source in sources
     )
     rows = sample(inputs, count_affordable_rows(graph, 4 * size * size, _SURFACE_ROWS))
 
@@ -129,7 +129,9 @@ def _read_additive(prediction: Prediction, symbol: int) -> Floats:
     return np.log(chance / (1 - chance))
 
 
-def _lay_axis(encoding: ColumnEncoding, column: Floats, size: int, points: int) -> tuple[SurfaceAxis, Mask]:
+def _choose_axis(
+    encoding: ColumnEncoding, column: Floats, size: int, points: int
+) -> tuple[SurfaceAxis, Mask]:
     """And for each value, the rows that are near it. Among few distinct points, near reaches further."""
     column = np.where(np.isnan(column), encoding.fill, column) if encoding.is_symbol else column
     known = column[~np.isnan(column)]

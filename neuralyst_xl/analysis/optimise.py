@@ -1,6 +1,6 @@
 """The inputs that best meet some goals, within limits, and among the rows that were trained on.
 
-A search's errors are the network's: it finds wherever the network is too hopeful. So every setting that is
+An optimiser exploits a model's errors: it finds where the network is too high. So every setting that is
 tried is a weighted mean of a few TRAIN rows (it lies in their convex hull), and must be about as near to a
 TRAIN row as those are to each other.
 """
@@ -27,12 +27,12 @@ from neuralyst_xl.engine.splits import sample
 
 _ANSWERS = 3
 _POOL_ROWS, _PROMISING_ROWS, _RANKED_ROWS = 1500, 250, 50_000
-_CHAINS, _MOVES, _STEPS, _BLENDED_ROWS = 12, 64, 72, 8
+_CHAINS, _MOVES, _STEPS, _MIXED_ROWS = 12, 64, 72, 8
 _NEAR_QUANTILE = 0.95
 _LEAST_RADIUS = 0.25  # In standard deviations, for a table whose rows come in near copies.
-_PULL = 0.01  # Of two settings that are as good, the one nearer to a row wins.
+_DISTANCE_COST = 0.01  # Of two settings that are as good, the one nearer to a row wins.
 _AIM_SLACK = 0.05  # An answer that misses an aim by this many standard deviations more is no alternative.
-_BREACH, _STRANGE, _ALIKE = 1e3, 1e6, 1e9  # Each of these costs outweighs those before it.
+_BREACH_COST, _NOVELTY_COST, _REPEAT_COST = 1e3, 1e6, 1e9  # Each of these costs outweighs those before it.
 
 
 @dataclass(frozen=True)
@@ -76,20 +76,20 @@ class Answer:
 def find_best(predicted: PredictedRows, frame: Frame, problem: Problem) -> list[Answer]:
     """A few answers that differ clearly, the best first. If the limits cannot be met, the one nearest."""
     with threadpool_limits(1):  # At this size, threads only wait for each other.
-        search = _Search(predicted, DesignSpace(predicted, frame, problem.fixed), problem)
+        search = _LocalSearch(predicted, DesignSpace(predicted, frame, problem.fixed), problem)
         best, cost = search.run()
         found = [best]
-        while cost < _BREACH and len(found) < _ANSWERS:
+        while cost < _BREACH_COST and len(found) < _ANSWERS:
             design, cost = search.run(found)
-            if cost >= _BREACH or search.measure_miss(design) > search.measure_miss(best) + _AIM_SLACK:
+            if cost >= _BREACH_COST or search.measure_miss(design) > search.measure_miss(best) + _AIM_SLACK:
                 break
             found.append(design)
         ranked = sorted(found, key=search.measure_shortfall)
         return [search.describe(design) for design in ranked]
 
 
-class _Search:
-    """A stochastic local search, from several starts at once, over the weights of blended rows."""
+class _LocalSearch:
+    """A stochastic local search, from several starts at once, over the weights of mixed rows."""
 
     def __init__(self, predicted: PredictedRows, space: DesignSpace, problem: Problem) -> None:
         self._graph, self._space, self._problem = predicted.graph, space, problem
@@ -106,8 +106,8 @@ class _Search:
         self._places = space.locate(self._pool)
         self._influences = _weigh_columns(predicted, space)
         self._radius, self._allowed = _measure_radius(self._places), 1.0
-        if space.fixed and self._measure_strangeness(space.settle(self._pool))[0].min() > 1:
-            least = self._minimise(lambda designs: self._measure_strangeness(designs)[0])[1]
+        if space.fixed and self._measure_novelty(space.settle(self._pool))[0].min() > 1:
+            least = self._minimise(lambda designs: self._measure_novelty(designs)[0])[1]
             self._allowed = max(1.0, 1.2 * least)
 
     def run(self, earlier: Sequence[Designs] = ()) -> tuple[Designs, float]:
@@ -117,11 +117,11 @@ class _Search:
         taken = [self._space.locate(design) for design in earlier]
 
         def measure_cost(designs: Designs) -> Floats:
-            strangeness, remoteness = self._measure_strangeness(designs)
-            cost = self._measure_merit(designs) + _PULL * remoteness
-            cost += _STRANGE * _penalise(strangeness - self._allowed)
+            novelty, distance = self._measure_novelty(designs)
+            cost = self._measure_objective(designs) + _DISTANCE_COST * distance
+            cost += _NOVELTY_COST * _penalise(novelty - self._allowed)
             for place in taken:
-                cost += _ALIKE * _penalise(
+                cost += _REPEAT_COST * _penalise(
                     apart - np.linalg.norm((self._space.locate(designs) - place) * weights, axis=1)
                 )
             return cost
@@ -129,7 +129,7 @@ class _Search:
         return self._minimise(measure_cost)
 
     def measure_shortfall(self, design: Designs) -> float:
-        return float(self._measure_merit(design)[0])
+        return float(self._measure_objective(design)[0])
 
     def measure_miss(self, design: Designs) -> float:
         aims, predictions = (
@@ -144,7 +144,7 @@ class _Search:
         nearest = space.indexes[
             measure_square_distances(space.locate(design), space.locate(space.rows)).argmin()
         ]
-        is_unusual = bool(self._allowed > 1 and self._measure_strangeness(design)[0][0] > 1)
+        is_unusual = bool(self._allowed > 1 and self._measure_novelty(design)[0][0] > 1)
         return Answer(space.describe(design), predictions, int(nearest), breached, is_unusual)
 
     def _choose_pool(self) -> Indexes:
@@ -155,7 +155,7 @@ class _Search:
         ranked = sample(everything, count_affordable_rows(self._graph, 1, _RANKED_ROWS))
         settled = space.settle(space.rows[ranked])
         moved = np.linalg.norm(space.locate(settled) - space.locate(space.rows[ranked]), axis=1)
-        costs = (self._measure_merit(settled) + moved, moved)
+        costs = (self._measure_objective(settled) + moved, moved)
         leaders = (ranked[np.argsort(cost, kind="stable")[:_PROMISING_ROWS]] for cost in costs)
         return np.unique(np.concatenate([sample(everything, _POOL_ROWS), *leaders]))
 
@@ -187,72 +187,72 @@ class _Search:
         chance, is_it = read_level(predictions[index], symbol), predictions[index].values == symbol
         return np.where(is_it == limit.is_excluded, 0.1 + (chance if limit.is_excluded else 1 - chance), 0.0)
 
-    def _measure_merit(self, designs: Designs) -> Floats:
+    def _measure_objective(self, designs: Designs) -> Floats:
         predictions, problem = self._predict(designs), self._problem
         shortfall = sum(self._score_goal(goal, designs, predictions) for goal in problem.goals)
         breaches = (self._measure_breach(limit, designs, predictions).clip(0) for limit in problem.limits)
-        return shortfall + _BREACH * _penalise(sum(breaches, np.zeros(len(designs))))
+        return shortfall + _BREACH_COST * _penalise(sum(breaches, np.zeros(len(designs))))
 
-    def _measure_strangeness(self, designs: Designs) -> tuple[Floats, Floats]:
-        """1 is as strange as a TRAIN row may be. The second part is by the nearest row alone."""
+    def _measure_novelty(self, designs: Designs) -> tuple[Floats, Floats]:
+        """How unlike the TRAIN rows, where 1 is the limit; and the scaled distance to the nearest."""
         squares = measure_square_distances(self._space.locate(designs), self._places).min(axis=1)
-        remoteness = np.sqrt(squares.clip(0), dtype=np.float64) / self._radius
-        return np.maximum(remoteness, self._space.measure_outlying(designs)), remoteness
+        distance = np.sqrt(squares.clip(0), dtype=np.float64) / self._radius
+        return np.maximum(distance, self._space.measure_mahalanobis(designs)), distance
 
     def _minimise(self, measure_cost: Callable[[Designs], Floats]) -> tuple[Designs, float]:
         ranked = np.argsort(measure_cost(self._space.settle(self._pool)), kind="stable")
         # The best rows, and some that are only good.
         places = np.arange(_CHAINS) + np.linspace(0, 0.5, _CHAINS) ** 3 * len(ranked)
         starts = ranked[places.astype(int) % len(ranked)]
-        members = np.tile(starts[:, None], _BLENDED_ROWS)
-        blends = _Blends(members, np.eye(_BLENDED_ROWS)[np.zeros(_CHAINS, int)], self._pool.choices[starts])
-        costs, chains = measure_cost(self._settle(blends)), np.arange(_CHAINS)
+        members = np.tile(starts[:, None], _MIXED_ROWS)
+        mixtures = _Mixtures(members, np.eye(_MIXED_ROWS)[np.zeros(_CHAINS, int)], self._pool.choices[starts])
+        costs, chains = measure_cost(self._settle(mixtures)), np.arange(_CHAINS)
         for step in range(1, _STEPS + 1):
-            moved = self._move(blends[np.repeat(chains, self._moves)])
+            moved = self._move(mixtures[np.repeat(chains, self._moves)])
             tried = measure_cost(self._settle(moved)).reshape(_CHAINS, -1)
-            joined, costs = blends + moved, np.r_[costs, tried.ravel()]
+            joined, costs = mixtures + moved, np.r_[costs, tried.ravel()]
             best = _CHAINS + chains * self._moves + tried.argmin(axis=1)
             kept = np.where(costs[best] < costs[chains], best, chains)
             if not step % (_STEPS // 3):  # The worse half starts again from the better half.
                 kept = np.tile(kept[np.argsort(costs[kept], kind="stable")[: _CHAINS // 2]], 2)
-            blends, costs = joined[kept], costs[kept]
-        return self._settle(blends[np.argsort(costs, kind="stable")[:1]]), float(costs.min())
+            mixtures, costs = joined[kept], costs[kept]
+        return self._settle(mixtures[np.argsort(costs, kind="stable")[:1]]), float(costs.min())
 
-    def _settle(self, blends: _Blends) -> Designs:
-        numbers = np.einsum("bm,bmc->bc", blends.weights, self._pool.numbers[blends.members])
-        return self._space.settle(Designs(numbers, blends.choices))
+    def _settle(self, mixtures: _Mixtures) -> Designs:
+        numbers = np.einsum("bm,bmc->bc", mixtures.weights, self._pool.numbers[mixtures.members])
+        return self._space.settle(Designs(numbers, mixtures.choices))
 
-    def _move(self, blends: _Blends) -> _Blends:
-        """Shake the weights. Half the time a new row replaces the lightest, and may bring its symbols."""
-        random, count = self._random, len(blends.members)
+    def _move(self, mixtures: _Mixtures) -> _Mixtures:
+        """Perturb the weights. Half the time a new row replaces the lightest, and may bring its symbols."""
+        random, count = self._random, len(mixtures.members)
         sizes = 10.0 ** random.uniform(-2, 0, (2, count))
-        weights = blends.weights * np.exp(
-            2 * sizes[0, :, None] * random.standard_normal(blends.weights.shape)
+        weights = mixtures.weights * np.exp(
+            2 * sizes[0, :, None] * random.standard_normal(mixtures.weights.shape)
         )
         weights /= weights.sum(axis=1, keepdims=True)
         donors, renewed = (
             random.integers(len(self._pool), size=count),
             np.flatnonzero(random.random(count) < 0.5),
         )
-        members, lightest = blends.members.copy(), weights[renewed].argmin(axis=1)
+        members, lightest = mixtures.members.copy(), weights[renewed].argmin(axis=1)
         members[renewed, lightest], weights[renewed, lightest] = donors[renewed], sizes[1, renewed]
-        is_taken = random.random(blends.choices.shape) < 0.5 * sizes[1, :, None]
-        choices = np.where(is_taken, self._pool.choices[donors], blends.choices)
-        return _Blends(members, weights / weights.sum(axis=1, keepdims=True), choices)
+        is_taken = random.random(mixtures.choices.shape) < 0.5 * sizes[1, :, None]
+        choices = np.where(is_taken, self._pool.choices[donors], mixtures.choices)
+        return _Mixtures(members, weights / weights.sum(axis=1, keepdims=True), choices)
 
 
 @dataclass(frozen=True)
-class _Blends:
+class _Mixtures:
     members: Indexes
     weights: Floats
     choices: Indexes
 
-    def __getitem__(self, which: Indexes) -> _Blends:
-        return _Blends(self.members[which], self.weights[which], self.choices[which])
+    def __getitem__(self, which: Indexes) -> _Mixtures:
+        return _Mixtures(self.members[which], self.weights[which], self.choices[which])
 
-    def __add__(self, more: _Blends) -> _Blends:
+    def __add__(self, more: _Mixtures) -> _Mixtures:
         members, weights = np.vstack([self.members, more.members]), np.vstack([self.weights, more.weights])
-        return _Blends(members, weights, np.vstack([self.choices, more.choices]))
+        return _Mixtures(members, weights, np.vstack([self.choices, more.choices]))
 
 
 def _weigh_columns(predicted: PredictedRows, space: DesignSpace) -> dict[str, float]:

@@ -31,7 +31,7 @@ class Sampling:
 
     clusters: Indexes  # For each row, from 0 with none unused: its group, or its date's place in time.
     in_time_order: bool = False
-    widening: float = 1.0  # Of standard errors, for doubt that the rows themselves cannot show.
+    widening: float = 1.0  # Of standard errors, for uncertainty that the rows themselves cannot show.
 
     @staticmethod
     def of(keys: Floats | Indexes, in_time_order: bool = False, widening: float = 1.0) -> Sampling:
@@ -57,11 +57,13 @@ class Sampling:
         effect = _measure_design_effect(centred, self.clusters)
         if self.in_time_order and self.count > 2:
             sums = np.bincount(self.clusters, centred)
-            lagged = float(sums[1:] @ sums[:-1]) / max(float(sums @ sums), 1e-300)
+            autocorrelation = float(sums[1:] @ sums[:-1]) / max(float(sums @ sums), 1e-300)
             # A short sample understates its autocorrelation (Kendall).
-            lagged = min(max(lagged + (1 + 3 * lagged) / self.count, 0.0), _MOST_CORRELATION)
+            autocorrelation = min(
+                max(autocorrelation + (1 + 3 * autocorrelation) / self.count, 0.0), _MOST_CORRELATION
+            )
             effect = max(
-                effect * (1 + lagged) / (1 - lagged),
+                effect * (1 + autocorrelation) / (1 - autocorrelation),
                 _measure_design_effect(centred, self.blocks(_LONG_BLOCKS)),
             )
         return max(len(values) / effect, 1.0)
@@ -111,9 +113,11 @@ def estimate_r2(r2: float, errors: Floats, actual: Floats, sampling: Sampling) -
 
 def estimate_share(marks: Floats, sampling: Sampling) -> Estimate:
     """Wilson's interval, which has width even when every row is right."""
-    share, pull = float(marks.mean()), (_Z * sampling.widening) ** 2 / sampling.count_effective(marks)
-    middle, margin = share + pull / 2, math.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return Estimate(share, max((middle - margin) / (1 + pull), 0.0), min((middle + margin) / (1 + pull), 1.0))
+    share, shrinkage = float(marks.mean()), (_Z * sampling.widening) ** 2 / sampling.count_effective(marks)
+    middle, margin = share + shrinkage / 2, math.sqrt(shrinkage * share * (1 - share) + shrinkage**2 / 4)
+    return Estimate(
+        share, max((middle - margin) / (1 + shrinkage), 0.0), min((middle + margin) / (1 + shrinkage), 1.0)
+    )
 
 
 def estimate_median(values: Floats, sampling: Sampling) -> Estimate:
@@ -126,13 +130,15 @@ def estimate_median(values: Floats, sampling: Sampling) -> Estimate:
 
 def estimate_auc(auc: float, scores: Floats, is_positive: Mask, sampling: Sampling) -> Estimate:
     """Newcombe's score interval, with Hanley and McNeil's variance."""
-    ones, others = (sampling[side].count_effective(scores[side]) for side in (is_positive, ~is_positive))
+    positives, negatives = (
+        sampling[side].count_effective(scores[side]) for side in (is_positive, ~is_positive)
+    )
     areas = np.append(np.linspace(0, 1, 2001), auc)
-    pairs = (ones - 1) * (1 - areas) / (2 - areas) + (others - 1) * areas / (1 + areas)
-    mirrored = (others - 1) * (1 - areas) / (2 - areas) + (ones - 1) * areas / (1 + areas)
-    variance = areas * (1 - areas) * (1 + (pairs + mirrored) / 2) / (ones * others)
-    held = areas[(areas - auc) ** 2 <= (_Z * sampling.widening) ** 2 * variance]
-    return Estimate(auc, float(held.min(initial=auc)), float(held.max(initial=auc)))
+    pairs = (positives - 1) * (1 - areas) / (2 - areas) + (negatives - 1) * areas / (1 + areas)
+    mirrored = (negatives - 1) * (1 - areas) / (2 - areas) + (positives - 1) * areas / (1 + areas)
+    variance = areas * (1 - areas) * (1 + (pairs + mirrored) / 2) / (positives * negatives)
+    inside = areas[(areas - auc) ** 2 <= (_Z * sampling.widening) ** 2 * variance]
+    return Estimate(auc, float(inside.min(initial=auc)), float(inside.max(initial=auc)))
 
 
 def _spread_by_ratio(value: float, log_margin: float) -> Estimate:

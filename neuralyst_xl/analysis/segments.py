@@ -84,10 +84,10 @@ def find_segments(
         for encoding, column in zip(encodings, inputs.T, strict=True)
         if not encoding.lag and encoding.kind in (ColumnKind.NUMBER, ColumnKind.SYMBOL)
     ]
-    beyond_luck = NormalDist().inv_cdf(1 - _FALSE_ALARMS / max(sum(map(len, tried)), 1))
+    critical_z = NormalDist().inv_cdf(1 - _FALSE_ALARMS / max(sum(map(len, tried)), 1))
     worst = sorted((max(each) for each in tried if each), reverse=True)[:_MOST_SHOWN]
     return measure, [
-        Segment(name, rows, here, other) for z, here, other, name, rows in worst if z >= beyond_luck
+        Segment(name, rows, here, other) for z, here, other, name, rows in worst if z >= critical_z
     ]
 
 
@@ -122,14 +122,14 @@ def _test_errors(errors: Floats, rows: Mask, sampling: Sampling) -> tuple[float,
     here, elsewhere = float(errors[rows].mean()), float(errors[~rows].mean())
     if here <= _NOTABLE_RATIO * elsewhere:
         return 0.0, here, elsewhere
-    # The square root tames the long tail, which would otherwise let one bad row accuse its segment.
+    # The square root shortens the tail, or one bad row would make its segment significant.
     roots = np.sqrt(errors / errors.max())
     if np.isin(roots, (0, 1)).all():
         gap = 2 * float(np.arcsin(roots[rows].mean() ** 0.5) - np.arcsin(roots[~rows].mean() ** 0.5))
     else:
         gap = float((roots[rows].mean() - roots[~rows].mean()) / max(roots.std(), roots[rows].std()))
-    doubt = sum(1 / sampling[side].count_effective(roots[side]) for side in (rows, ~rows)) ** 0.5
-    return gap / doubt, here, elsewhere
+    standard_error = sum(1 / sampling[side].count_effective(roots[side]) for side in (rows, ~rows)) ** 0.5
+    return gap / standard_error, here, elsewhere
 
 
 def _test_rate(events: Floats, chances: Floats, rows: Mask, sampling: Sampling) -> tuple[float, float, float]:
@@ -140,5 +140,7 @@ def _test_rate(events: Floats, chances: Floats, rows: Mask, sampling: Sampling) 
     count = sampling[rows].count_effective(events[rows] - chances[rows])
     expected = min(predicted * events.mean() / chances.mean(), 1.0)
     # Anscombe's transform steadies the variance of a small count.
-    found, due = (np.arcsin(((rate * count + 3 / 8) / (count + 3 / 4)) ** 0.5) for rate in (actual, expected))
-    return float(2 * abs(found - due) * count**0.5), actual, predicted
+    actual_angle, predicted_angle = (
+        np.arcsin(((rate * count + 3 / 8) / (count + 3 / 4)) ** 0.5) for rate in (actual, expected)
+    )
+    return float(2 * abs(actual_angle - predicted_angle) * count**0.5), actual, predicted

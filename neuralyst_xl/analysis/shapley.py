@@ -38,7 +38,7 @@ _SINGLE = _SingleMaths()
 
 
 class ShapleyGame:
-    """A coalition's worth is the mean output with its columns from the row and the rest from the background.
+    """A coalition's payoff is the mean output with its columns from the row and the rest from the background.
 
     `groups` lists each column's inputs. A column that has no weight takes no part, and gets exactly 0.
     """
@@ -83,11 +83,11 @@ class ShapleyGame:
         values = np.zeros((len(inputs), self._columns, len(self._graph.heads)))
         for index, terms in enumerate(self._iterate_terms(inputs)):
             own = inside @ terms
-            worths = sum(
+            payoffs = sum(
                 self._finish(own + outside[start : start + step], symbols[index]).sum(axis=0)
                 for start in range(0, count, step)
             )
-            values[index, self._players] = weights @ worths / count
+            values[index, self._players] = weights @ payoffs / count
         return values
 
     def solve_by_sampling(self, inputs: Floats, symbols: Indexes, rounds: int, seed: int = 0) -> Floats:
@@ -111,10 +111,12 @@ class ShapleyGame:
                 np.subtract(terms[orders], leaving, out=sums[1:])
                 for place in range(players):
                     sums[place + 1] += sums[place]
-                worths = [
+                payoffs = [
                     self._finish(sums[at : at + step], symbols[index]) for at in range(0, len(sums), step)
                 ]
-                values[index, self._players] += np.diff(np.vstack(worths), axis=0)[places, paths].mean(axis=1)
+                values[index, self._players] += np.diff(np.vstack(payoffs), axis=0)[places, paths].mean(
+                    axis=1
+                )
         return values / rounds
 
     def _compute_terms(self, inputs: Floats) -> Singles:

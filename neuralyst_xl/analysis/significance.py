@@ -1,4 +1,4 @@
-"""Rank tests of whether outputs follow targets beyond luck."""
+"""Rank tests of whether outputs follow targets more than by chance."""
 
 from __future__ import annotations
 
@@ -42,20 +42,20 @@ def measure_spearman(output: Floats, actual: Floats, sampling: Sampling) -> floa
 
 
 def _measure_inflation(outputs: Floats, actuals: Floats, sampling: Sampling) -> float:
-    """Moulton's factor: how much wider luck is when both sides repeat within a group, or a run of dates."""
+    """Moulton's factor: the rise in variance when both sides are correlated within groups or runs of dates."""
     clusters = sampling.blocks(math.isqrt(sampling.count)) if sampling.in_time_order else sampling.clusters
     sizes = np.bincount(clusters)
-    mates = float(sizes @ (sizes - 1)) / len(clusters)
-    if not mates:
+    others_in_cluster = float(sizes @ (sizes - 1)) / len(clusters)
+    if not others_in_cluster:
         return 1.0
 
     def correlate_within(columns: Floats) -> float:
         centred = columns - columns.mean(axis=0)
         total = float((centred**2).sum())
         together = sum(float((np.bincount(clusters, column) ** 2).sum()) for column in centred.T)
-        return min(max((together - total) / (total * mates), 0.0), 1.0) if total else 0.0
+        return min(max((together - total) / (total * others_in_cluster), 0.0), 1.0) if total else 0.0
 
-    return 1 + mates * correlate_within(outputs) * correlate_within(actuals)
+    return 1 + others_in_cluster * correlate_within(outputs) * correlate_within(actuals)
 
 
 def _rank(values: Floats) -> Floats:

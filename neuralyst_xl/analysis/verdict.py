@@ -20,7 +20,7 @@ from neuralyst_xl.engine.data import LEARNED_MODES, Mode
 from neuralyst_xl.engine.metrics import ACCURACY, AUC, COST, MAE, R2, ScoredPredictions, measure_skill
 from neuralyst_xl.wording import format_amount, format_count, format_percent, join_names, shorten
 
-_CLEAR_LEAD = 2.0  # Standard errors.
+_CRITICAL_Z = 2.0  # Standard errors.
 _NOTABLE_RATIO = 1.15
 _TARGETS_WORDED = 8
 
@@ -94,13 +94,13 @@ def _describe_result(assessment: Assessment) -> str:
         return f" (likely {write(found.low)} to {write(found.high)})" if found else ""
 
     if judgement.baseline == PREVIOUS:
-        rival = "for repeating the previous value"
+        for_baseline = "for repeating the previous value"
     elif network.target.is_symbol:
-        rival = (
+        for_baseline = (
             f'for always answering "{shorten(network.target.symbols[int(baseline.prediction.values[0])])}"'
         )
     else:
-        rival = "for always guessing the mean"
+        for_baseline = "for always guessing the mean"
     if judgement.by_ranking and AUC in estimates:
         area = f"ROC AUC is {estimates[AUC].value:.2f}{span(AUC, '{:.2f}'.format)}, where guessing has 0.50."
         if LIFT not in estimates:
@@ -112,12 +112,12 @@ def _describe_result(assessment: Assessment) -> str:
         )
     if network.costs:
         ours, theirs = format_amount(network.loss), format_amount(baseline.loss)
-        return f"its mistakes cost {ours} a row{span(COST, format_amount)}, against {theirs} {rival}."
+        return f"its mistakes cost {ours} a row{span(COST, format_amount)}, against {theirs} {for_baseline}."
     if network.target.is_symbol:
         ours, theirs = format_percent(network.accuracy), format_percent(baseline.accuracy)
-        return f"it is right {ours} of the time{span(ACCURACY, format_percent)}, against {theirs} {rival}."
+        return f"it is right {ours} of the time{span(ACCURACY, format_percent)}, against {theirs} {for_baseline}."
     off = f"{format_amount(network.mae)} on average{span(MAE, format_amount)}"
-    against = f"against {format_amount(baseline.mae)} {rival}."
+    against = f"against {format_amount(baseline.mae)} {for_baseline}."
     if judgement.is_skewed and MEDIAN_PERCENT in estimates:
         typical = format_percent(estimates[MEDIAN_PERCENT].value) + span(MEDIAN_PERCENT, format_percent)
         return f"it is typically off by {typical}, and by {off}, {against}"
@@ -192,14 +192,14 @@ def _compare(assessment: Assessment, method: str, name: str, sampling: Sampling)
     if assessment.judgement.by_ranking and AUC in assessment.estimates:
         ours, theirs = network.auc or 0.0, baseline.auc or 0.0
         low, high = assessment.estimates[AUC][1:]
-        ahead = 0.0 if low <= theirs <= high else _CLEAR_LEAD * np.sign(ours - theirs)
+        ahead = 0.0 if low <= theirs <= high else _CRITICAL_Z * np.sign(ours - theirs)
         is_close = abs(ours - theirs) < 0.03
     else:
         misses = measure_misses(network), measure_misses(baseline)
         ahead, (ours, theirs) = sampling.measure_lead(*misses), (-float(each.mean()) for each in misses)
         is_close = min(ours, theirs) >= _NOTABLE_RATIO * max(ours, theirs)
     side = "better" if ours > theirs else "worse"
-    if abs(ahead) >= _CLEAR_LEAD:
+    if abs(ahead) >= _CRITICAL_Z:
         standing = f"{side} than"
     else:
         standing = "about as well as" if is_close else f"{side}, though perhaps by luck, than"
@@ -228,16 +228,16 @@ def _describe_new_values(assessment: Assessment) -> Iterator[str]:
 
 def _describe_costs(network: ScoredPredictions) -> Iterator[str]:
     costs, symbols = network.costs, network.target.symbols
-    dear = [
+    costly = [
         f'"{shorten(symbol, 16)}" costs {cost:.3g}'
         for symbol, cost in zip(symbols, costs, strict=False)
         if cost > 1
     ]
-    if dear:
-        said = f"As you set it, missing {join_names(dear)}; any other mistake costs 1."
+    if costly:
+        said = f"As you set it, missing {join_names(costly)}; any other mistake costs 1."
         if len(symbols) == 2:
-            dearest = shorten(symbols[costs.index(max(costs))])
-            said += f' So the cut-off is a {100 / sum(costs):.3g}% chance of "{dearest}".'
+            costliest = shorten(symbols[costs.index(max(costs))])
+            said += f' So the cut-off is a {100 / sum(costs):.3g}% chance of "{costliest}".'
         yield said
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from neuralyst_xl.analysis.importance import rank_inputs
-from neuralyst_xl.analysis.interaction import NOTABLE_SHARE, compute_surface, find_interaction, list_leaders
+from neuralyst_xl.analysis.interaction import NOTABLE_SHARE, compute_surface, find_interaction, list_top_axes
 from neuralyst_xl.analysis.levels import choose_symbol
 from neuralyst_xl.commands.job import Job, Result
 from neuralyst_xl.commands.registry import SURFACE_DIALOG, Button, Option, Takes, command
@@ -80,7 +80,7 @@ def surface(
 
 def _choose_axes(graph: InferenceGraph, train: Examples, target: int, symbol: int) -> list[int]:
     """The pair that interacts most, if any does, and then the inputs that matter most."""
-    leaders = list_leaders(graph, rank_inputs(graph, train, group_by_column(graph.inputs))[target])
+    leaders = list_top_axes(graph, rank_inputs(graph, train, group_by_column(graph.inputs))[target])
     found = find_interaction(graph, train.inputs, leaders, target, symbol)
     return [*(found.sources if found and found.share >= NOTABLE_SHARE else ()), *leaders]
 
