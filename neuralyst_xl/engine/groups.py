@@ -24,7 +24,7 @@ _FEWEST_GROUPS = 10
 _LEAST_REPEATED, _LEAST_DUPLICATED = 0.2, 0.03  # The share of rows that repeat an earlier one.
 _LARGEST_MEAN_SIZE = 12  # With more rows to a value, an input is a category that new rows will have too.
 _CONSTANT = 0.9
-_RECALL = 0.55  # The error of copying from a row's own group, as a share of that from another's.
+_LEAK_ERROR_RATIO = 0.55  # The error of copying from a row's own group, as a share of that from another's.
 _LEAST_GAIN = 0.2  # As a share of guessing's error.
 _BEYOND_CHANCE = 5  # Times as many matching rows as independent columns would give.
 _MOST_KEYS, _MOST_PAIRED, _MOST_COMPARED = 8, 5, 60
@@ -47,10 +47,10 @@ def find_groups(
     inputs = sorted(inputs, key=lambda column: column.chance)[:_MOST_COMPARED]
     found = [*_find_by_key(inputs, others, targets), *_find_by_agreement(inputs, targets)]
     for groups in sorted(found, key=lambda groups: count_codes(groups.codes)):
-        if _invites_recall(groups, inputs, others, targets):
+        if _leaks_target(groups, inputs, others, targets):
             return groups
     close = _find_by_distance(inputs)
-    return close if close and _invites_recall(close, inputs, others, targets) else None
+    return close if close and _leaks_target(close, inputs, others, targets) else None
 
 
 def _repeats(codes: Indexes, least: float = _LEAST_REPEATED) -> bool:
@@ -64,7 +64,7 @@ def _are_small(codes: Indexes) -> bool:
     return len(codes) <= _LARGEST_MEAN_SIZE * count_codes(codes)
 
 
-def _invites_recall(
+def _leaks_target(
     groups: Groups,
     inputs: Sequence[CodedColumn],
     others: Sequence[CodedColumn],
@@ -72,16 +72,18 @@ def _invites_recall(
 ) -> bool:
     """Whether a row's group tells its target far better than the most similar rows of other groups do."""
     pairs = pair_within(groups.codes)
-    asked, known = sample(pairs[0], 300), sample(np.arange(len(groups.codes)), 2_000)
+    queries, known = sample(pairs[0], 300), sample(np.arange(len(groups.codes)), 2_000)
     numbers = [column for column in (*inputs, *others) if column.is_number]
-    distances = [sum((column.measure_distances(asked, known) for column in inputs), np.zeros(len(known)))]
-    distances += [each.measure_distances(asked, known) for each in numbers if (each.name,) == groups.columns]
-    is_own = groups.codes[asked, None] == groups.codes[known]
-    rivals = [(asked, known[np.where(is_own, np.inf, each).argmin(axis=1)]) for each in distances]
+    distances = [sum((column.measure_distances(queries, known) for column in inputs), np.zeros(len(known)))]
+    distances += [
+        each.measure_distances(queries, known) for each in numbers if (each.name,) == groups.columns
+    ]
+    is_own = groups.codes[queries, None] == groups.codes[known]
+    neighbours = [(queries, known[np.where(is_own, np.inf, each).argmin(axis=1)]) for each in distances]
     for target in targets:
-        own_error = 1 - target.measure_likeness(pairs)
-        rival_error = 1 - max(0.0, *map(target.measure_likeness, rivals))
-        if own_error < min(_RECALL * rival_error, rival_error - _LEAST_GAIN):
+        own_error = 1 - target.measure_similarity(pairs)
+        neighbour_error = 1 - max(0.0, *map(target.measure_similarity, neighbours))
+        if own_error < min(_LEAK_ERROR_RATIO * neighbour_error, neighbour_error - _LEAST_GAIN):
             return True
     return False
 
@@ -109,12 +111,12 @@ def _find_by_key(
             continue
         pairs = pair_within(codes)
         rest = [column for column in inputs if column is not key]
-        alike = sum(column.is_number and column.measure_likeness(pairs) >= _CONSTANT for column in rest)
-        settles_target = any(target.measure_agreement(pairs) >= _CONSTANT for target in targets)
+        alike = sum(column.is_number and column.measure_similarity(pairs) >= _CONSTANT for column in rest)
+        determines_target = any(target.measure_agreement(pairs) >= _CONSTANT for target in targets)
         if key in others or (_are_small(codes) and 2 * alike >= max(len(rest), 3)):
-            is_key = settles_target or alike > 0
+            is_key = determines_target or alike > 0
         else:
-            is_key = settles_target and len(codes) <= count_codes(codes) ** 2
+            is_key = determines_target and len(codes) <= count_codes(codes) ** 2
         if is_key:
             yield Groups(codes, (key.name,))
 
@@ -139,9 +141,9 @@ def _find_by_agreement(inputs: Sequence[CodedColumn], targets: Sequence[CodedCol
             yield Groups(copies, tuple(column.name for column in inputs))
     varied = inputs[:_MOST_PAIRED]
     tried = {tuple(inputs)}
-    for seed in (*combinations(varied, 2), *combinations(varied, 3)):
-        codes = join_codes(column.codes for column in seed)
-        if not (_repeats(codes) and _is_beyond_chance(codes, seed)):
+    for columns in (*combinations(varied, 2), *combinations(varied, 3)):
+        codes = join_codes(column.codes for column in columns)
+        if not (_repeats(codes) and _is_beyond_chance(codes, columns)):
             continue
         pairs = pair_within(codes)
         constant = tuple(column for column in inputs if column.measure_agreement(pairs) >= _CONSTANT)
@@ -150,8 +152,10 @@ def _find_by_agreement(inputs: Sequence[CodedColumn], targets: Sequence[CodedCol
             continue
         tried.add(constant)
         codes = join_codes(column.codes for column in constant)
-        settles_target = any(target.measure_agreement(pairs) >= _CONSTANT for target in targets)
-        if _repeats(codes) and (settles_target or (_are_small(codes) and 2 * len(constant) >= len(inputs))):
+        determines_target = any(target.measure_agreement(pairs) >= _CONSTANT for target in targets)
+        if _repeats(codes) and (
+            determines_target or (_are_small(codes) and 2 * len(constant) >= len(inputs))
+        ):
             yield Groups(codes, tuple(column.name for column in constant))
 
 

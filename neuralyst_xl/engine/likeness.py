@@ -1,4 +1,4 @@
-"""How alike two sets of rows are in a column."""
+"""Similarity and distance between rows."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ class CodedColumn:
         agreed = float(np.mean(self.codes[pairs[0]] == self.codes[pairs[1]]))
         return (agreed - self.chance) / (1 - self.chance)
 
-    def measure_likeness(self, pairs: Pairs) -> float:
+    def measure_similarity(self, pairs: Pairs) -> float:
         """The same for symbols. For numbers, the correlation of their ranks."""
         return correlate_pairs(self.ranks, pairs) if self.is_number else self.measure_agreement(pairs)
 

@@ -56,10 +56,10 @@ class TimeLimitedWatcher:
     def is_up(self) -> bool:
         return self._limit is not None and self.seconds >= self._limit
 
-    def explained(self, outcome: TrainingResult) -> TrainingResult:
+    def explained(self, result: TrainingResult) -> TrainingResult:
         """An algorithm knows only that it was told to stop."""
-        timed_out = outcome.reason == STOPPED and self.is_up
-        return replace(outcome, reason=TIMED_OUT) if timed_out else outcome
+        timed_out = result.reason == STOPPED and self.is_up
+        return replace(result, reason=TIMED_OUT) if timed_out else result
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,19 @@ from __future__ import annotations
 import numpy as np
 
 from neuralyst_xl.engine.arrays import Floats
+from neuralyst_xl.engine.maths import softmax
 
 METHODS = ("network", "exponential smoothing", "Theta", "last value")
 _PARTS = 10
 _SHARES = (
     np.array([(a, b, _PARTS - a - b) for a in range(_PARTS + 1) for b in range(_PARTS + 1 - a)]) / _PARTS
 )
-_DOUBT = 0.22  # The standard deviation of the prior on each share.
+_PRIOR_DEVIATION = 0.22  # The standard deviation of the prior on each share.
 _MOST_FORECASTS = 2000
 
 
 def guess_shares(windows: int) -> Floats:
-    """The network earns its share by the windows that it has to learn from."""
+    """The prior: the network's share grows with the number of its training windows."""
     network = 0.55 * windows / (windows + 250)
     return np.array([network, (1 - network) / 2, (1 - network) / 2])
 
@@ -35,12 +36,9 @@ def weigh_methods(errors: Floats, windows: int, independent: float) -> Floats:
     shares = _SHARES if windows else _SHARES[_SHARES[:, 0] == 0]
     losses = np.array([np.abs(each @ errors).mean() for each in shares]) + 1e-9
     # Series rise and fall together, so many of them are less evidence than their number.
-    evidence = 60 * independent / (independent + 15)
-    scores = -evidence * np.log(losses) - ((shares - guess_shares(windows)) ** 2).sum(axis=1) / (
-        4 * _DOUBT**2
-    )
-    posterior = np.exp(scores - scores.max())
-    return posterior @ shares / posterior.sum()
+    effective_count = 60 * independent / (independent + 15)
+    log_prior = -((shares - guess_shares(windows)) ** 2).sum(axis=1) / (4 * _PRIOR_DEVIATION**2)
+    return softmax(log_prior - effective_count * np.log(losses)) @ shares
 
 
 def weigh_last_value(blended: Floats, last: Floats, independent: float) -> float:
@@ -53,5 +51,5 @@ def weigh_last_value(blended: Floats, last: Floats, independent: float) -> float
     if not np.abs(last[is_known]).sum():
         return 0.0
     lead = 1 - np.abs(blended[is_known]).sum() / np.abs(last[is_known]).sum()
-    luck = min(0.3 / np.sqrt(independent), 0.1)  # About the standard deviation of that lead.
-    return float(np.clip(2 - lead / luck, 0, 1) * np.clip((independent - 6) / 6, 0, 0.9))
+    deviation = min(0.3 / np.sqrt(independent), 0.1)  # About the standard deviation of that lead.
+    return float(np.clip(2 - lead / deviation, 0, 1) * np.clip((independent - 6) / 6, 0, 0.9))

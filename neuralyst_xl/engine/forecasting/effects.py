@@ -46,16 +46,16 @@ def fit_effects(panel: Panel, inputs: Floats, season: int) -> Effects:
     shared = calendar if panel.holidays is None else np.hstack([calendar, panel.holidays])
     if shared.shape[1] + inputs.shape[2]:
         lowest, sizes = np.nanmin(values, axis=1), np.nanmean(np.abs(values), axis=1) + 1e-300
-        stiffness = per_year if panel.frequency.is_dated and length >= 1.3 * per_year else 8 * season
+        knot_spacing = per_year if panel.frequency.is_dated and length >= 1.3 * per_year else 8 * season
 
         def design(index: int) -> Floats:
             return np.hstack([inputs[index] / 2, shared[panel.periods[index] - panel.span[0]]])
 
-        def respond(index: int) -> Floats:
+        def response(index: int) -> Floats:
             return np.log(values[index]) if lowest[index] > 0 else values[index] / sizes[index]
 
         each = range(len(values))
-        moments = [_find_moments(design(i)[:length], respond(i), season, stiffness) for i in each]
+        moments = [_find_moments(design(i)[:length], response(i), season, knot_spacing) for i in each]
         slopes = _shrink(*map(np.array, zip(*moments, strict=True)))
         for index in each:
             effect = design(index) @ slopes[index]
@@ -65,14 +65,16 @@ def fit_effects(panel: Panel, inputs: Floats, season: int) -> Effects:
             else:
                 factors[index] = np.exp(effect.clip(-7, 7)) if lowest[index] else np.maximum(1 + effect, 0)
     if season > 1 and not (panel.frequency.minutes and panel.frequency.season_name == "year"):
-        _lend_season(panel, season, factors)
+        _pool_seasons(panel, season, factors)
     return Effects(factors, terms)
 
 
-def _find_moments(design: Floats, response: Floats, season: int, stiffness: float) -> tuple[Floats, Floats]:
+def _find_moments(
+    design: Floats, response: Floats, season: int, knot_spacing: float
+) -> tuple[Floats, Floats]:
     """The normal equations over the noise's variance, allowing for a trend, a season and AR(1) errors."""
     times, width = np.flatnonzero(~np.isnan(response))[-_MOST_ROWS:], design.shape[1]
-    knots = np.linspace(times[0], times[-1], int(min(np.ptp(times) / max(stiffness, 24), 30)) + 2)
+    knots = np.linspace(times[0], times[-1], int(min(np.ptp(times) / max(knot_spacing, 24), 30)) + 2)
     nuisance = np.maximum(1 - np.abs(times[:, None] - knots) / max(knots[1] - knots[0], 1), 0)
     if 1 < season <= _LONGEST_DUMMIES and len(times) > 2 * season:
         nuisance = np.hstack([nuisance, np.eye(season)[times % season, 1:]])
@@ -116,15 +118,15 @@ def _shrink(precisions: Floats, scores: Floats) -> Floats:
     return mean + offsets
 
 
-def _lend_season(panel: Panel, season: int, factors: Floats) -> None:
+def _pool_seasons(panel: Panel, season: int, factors: Floats) -> None:
     """A series too short to show its season takes that of the others, as far as they agree."""
     lengths, is_positive = panel.length - panel.starts, np.nanmin(panel.values, axis=1) > 0
     is_short: Mask = (lengths < 2 * season) & (np.nanmin(panel.values, axis=1) >= 0)
-    lenders = np.flatnonzero(is_positive & (lengths >= 2 * season))[:200]
-    if not is_short.any() or not len(lenders) or not panel.frequency.is_dated:
+    long_series = np.flatnonzero(is_positive & (lengths >= 2 * season))[:200]
+    if not is_short.any() or not len(long_series) or not panel.frequency.is_dated:
         return
-    patterns = np.zeros((len(lenders), season))
-    for pattern, index, start in zip(patterns, lenders, panel.starts[lenders], strict=True):
+    patterns = np.zeros((len(long_series), season))
+    for pattern, index, start in zip(patterns, long_series, panel.starts[long_series], strict=True):
         logs = np.log(panel.values[index] / np.maximum(factors[index, : panel.length], _CLOSED))[start:]
         pattern[:] = np.roll(
             find_pattern(logs, season, as_ratios=False), panel.periods[index, start] % season

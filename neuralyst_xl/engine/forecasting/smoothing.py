@@ -15,11 +15,11 @@ DAMPED = 2  # Of the trend, which may also be NONE or ADDITIVE.
 _FAILED = 1e300
 _EXACT = 1e-12  # A mean squared error below this, of a series near 1, is rounding.
 
-Form = tuple[int, int, int]  # The error, the trend and the season.
+EtsForm = tuple[int, int, int]  # The error, the trend and the season.
 
 
 @cached_njit(nogil=True, error_model="numpy")
-def _unpack(point: Floats, form: Form) -> tuple[float, float, float, float]:
+def _unpack(point: Floats, form: EtsForm) -> tuple[float, float, float, float]:
     """Alpha, beta, gamma and phi, each within its usual bounds."""
     alpha = min(max(point[0], 1e-4), 0.9999)
     beta = alpha * min(max(point[2], 1e-4), 1.0) if form[1] else 0.0
@@ -30,18 +30,18 @@ def _unpack(point: Floats, form: Form) -> tuple[float, float, float, float]:
 
 @cached_njit(nogil=True, error_model="numpy")
 def _filter(
-    values: Floats, form: Form, point: Floats, first: Floats, season: Floats, fitted: Floats
+    values: Floats, form: EtsForm, point: Floats, first: Floats, season: Floats, fitted: Floats
 ) -> float:
     """Minus twice the log likelihood. `fitted` gets the one-step forecasts, which run on past the values."""
     alpha, beta, gamma, phi = _unpack(point, form)
     level, slope = point[1], point[3] if form[1] else 0.0
-    for place in range(len(first)):
-        season[place] = first[place]
-    squares, logs, product, count, place = 0.0, 0.0, 1.0, 0, 0
+    for phase in range(len(first)):
+        season[phase] = first[phase]
+    squares, logs, product, count, phase = 0.0, 0.0, 1.0, 0, 0
     for time in range(len(fitted)):
         slope *= phi
         level += slope
-        index = season[place]
+        index = season[phase]
         fitted[time] = mean = level * index if form[2] == MULTIPLICATIVE else level + index
         if time < len(values) and not math.isnan(values[time]):
             error = values[time] - mean
@@ -56,19 +56,19 @@ def _filter(
             else:
                 squares += error * error
             if form[2] == MULTIPLICATIVE:
-                season[place] += gamma * error / level
+                season[phase] += gamma * error / level
                 error *= 1 / index
             else:
-                season[place] += gamma * error
+                season[phase] += gamma * error
             level += alpha * error
             slope += beta * error
-        place = place + 1 if place + 1 < len(season) else 0
+        phase = phase + 1 if phase + 1 < len(season) else 0
     deviance = count * math.log(squares / count + _EXACT) + 2 * (logs + math.log(product))
     return deviance if math.isfinite(deviance) else _FAILED
 
 
 @cached_njit(nogil=True, error_model="numpy")
-def _minimise(values: Floats, form: Form, first: Floats, simplex: Floats) -> int:
+def _minimise(values: Floats, form: EtsForm, first: Floats, simplex: Floats) -> int:
     """Nelder and Mead's search, in place. The row of the best point."""
     corners, size = simplex.shape
     season, fitted, costs = np.empty(len(first)), np.empty(len(values)), np.empty(corners)
@@ -111,8 +111,8 @@ def _minimise(values: Floats, form: Form, first: Floats, simplex: Floats) -> int
     return best
 
 
-def fit_form(
-    values: Floats, form: Form, first: Floats, start: Any, steps: int
+def fit_ets(
+    values: Floats, form: EtsForm, first: Floats, start: Any, steps: int
 ) -> tuple[float, Floats, Floats]:
     """The deviance; the one-step forecasts and then `steps` more; and alpha, beta, gamma and phi.
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from neuralyst_xl.engine.arrays import Floats
 from neuralyst_xl.engine.forecasting.seasons import find_pattern, interpolate, is_seasonal
-from neuralyst_xl.engine.forecasting.smoothing import ADDITIVE, DAMPED, MULTIPLICATIVE, NONE, Form, fit_form
+from neuralyst_xl.engine.forecasting.smoothing import ADDITIVE, DAMPED, MULTIPLICATIVE, NONE, EtsForm, fit_ets
 
 _FEWEST_VALUES = 5
 # The likelihood judges one step ahead. Further out, an undamped trend does worse, and an average better.
@@ -51,7 +51,7 @@ def smooth_exponentially(values: Floats, season: int, steps: int) -> Smoothed:
         for form in _list_forms(kind, known):
             count = 3 + (0, 2, 3)[form[1]] + (season if kind else 0)
             if len(known) > count + 1:
-                deviance, fitted, parameters = fit_form(scaled, form, first, start, steps)
+                deviance, fitted, parameters = fit_ets(scaled, form, first, start, steps)
                 penalty = 2 * count * len(known) / (len(known) - count - 1)
                 criteria.append(deviance + penalty + (_UNDAMPED_PENALTY if form[1] == ADDITIVE else 0))
                 fits.append((form, fitted, parameters, len(known) / (len(known) - count + 1)))
@@ -76,7 +76,7 @@ def _list_seasons(values: Floats, season: int) -> dict[int, Floats]:
     return seasons
 
 
-def _list_forms(season_kind: int, known: Floats) -> list[Form]:
+def _list_forms(season_kind: int, known: Floats) -> list[EtsForm]:
     errors = [ADDITIVE] if season_kind != MULTIPLICATIVE else []
     errors += [MULTIPLICATIVE] if known.min() > 0 else []
     return [(error, trend, season_kind) for error in errors for trend in (NONE, ADDITIVE, DAMPED)]
@@ -90,7 +90,7 @@ def _guess_start(values: Floats, season_kind: int, first: Floats) -> tuple[float
 
 
 def _estimate_variance(
-    values: Floats, season: int, form: Form, fitted: Floats, parameters: Floats, correction: float
+    values: Floats, season: int, form: EtsForm, fitted: Floats, parameters: Floats, correction: float
 ) -> Floats:
     """Of each step's error. Recent errors count for more, since the noise of a series changes."""
     alpha, beta, gamma, phi = parameters
@@ -122,7 +122,7 @@ def forecast_theta(values: Floats, season: int, steps: int, *, has_season: bool 
     plain = values / pattern[:count] if as_ratios else values - pattern[:count]
     size = np.abs(plain).mean() or 1.0
     start = _guess_start(plain / size, NONE, _NO_SEASON)
-    _, fitted, (alpha, *_) = fit_form(plain / size, _SIMPLE, _NO_SEASON, start, steps)
+    _, fitted, (alpha, *_) = fit_ets(plain / size, _SIMPLE, _NO_SEASON, start, steps)
     times = np.arange(count) - (count - 1) / 2
     slope = times @ plain / (times @ times)
     forecast = size * fitted[count:] + slope / 2 * (np.arange(steps) + (1 - (1 - alpha) ** count) / alpha)

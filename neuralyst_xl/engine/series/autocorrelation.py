@@ -40,7 +40,7 @@ def is_alike_by_row(target: CodedColumn, inputs: Sequence[CodedColumn]) -> bool:
     """Beyond what sorting the table, by its target or by its inputs, would explain."""
     count = len(target.codes)
     pairs = np.arange(count - 1), np.arange(1, count)
-    if not _is_significant(target.measure_likeness(pairs), count - 1, _LEAST_BY_ROW) or _is_sorted(target):
+    if not _is_significant(target.measure_similarity(pairs), count - 1, _LEAST_BY_ROW) or _is_sorted(target):
         return False
     inputs = [column for column in inputs if column.count > 1]
     if target.is_number and _is_random_walk(target.column.values):
@@ -86,7 +86,7 @@ def _jumps_with(target: CodedColumn, column: CodedColumn) -> bool:
     ends = np.flatnonzero(np.diff(column.codes))
     if len(ends) < _FEWEST_PAIRS or not _is_sorted(column):
         return False
-    return target.measure_likeness((ends, ends + 1)) < _LEAST_BY_ROW
+    return target.measure_similarity((ends, ends + 1)) < _LEAST_BY_ROW
 
 
 def _is_random_walk(values: Floats) -> bool:
