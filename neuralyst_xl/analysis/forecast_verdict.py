@@ -68,7 +68,7 @@ def _find_gains(backtest: Backtest, baseline: str) -> Floats:
 
 
 def _measure_z_score(gains: Floats) -> float:
-    """The mean gain in standard errors, allowing for autocorrelation, and for errors that all series share."""
+    """The mean gain in standard errors, allowing for autocorrelation and for errors that series share."""
     means, counts = mean_of_known(gains, 1), (~np.isnan(gains)).sum(axis=1)
     if (counts > 0).sum() >= 8:
         return float(
@@ -125,6 +125,5 @@ def _compare(backtest: Backtest, baseline: str) -> str:
         return f"the same as that of {name}"
     if error > 3 * baseline_error:
         return f"well above that of {name}"
-    return (
-        f"{format_percent(abs(1 - error / rivals))} {'below' if error < rivals else 'above'} that of {name}"
-    )
+    side = "below" if error < baseline_error else "above"
+    return f"{format_percent(abs(1 - error / baseline_error))} {side} that of {name}"

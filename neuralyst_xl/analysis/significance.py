@@ -42,7 +42,7 @@ def measure_spearman(output: Floats, actual: Floats, sampling: Sampling) -> floa
 
 
 def _measure_inflation(outputs: Floats, actuals: Floats, sampling: Sampling) -> float:
-    """Moulton's factor: the rise in variance when both sides are correlated within groups or runs of dates."""
+    """Moulton's factor: the rise in variance when both sides are correlated within groups or periods."""
     clusters = sampling.blocks(math.isqrt(sampling.count)) if sampling.in_time_order else sampling.clusters
     sizes = np.bincount(clusters)
     others_in_cluster = float(sizes @ (sizes - 1)) / len(clusters)

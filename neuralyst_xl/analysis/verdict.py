@@ -94,13 +94,11 @@ def _describe_result(assessment: Assessment) -> str:
         return f" (likely {write(found.low)} to {write(found.high)})" if found else ""
 
     if judgement.baseline == PREVIOUS:
-        for_baseline = "for repeating the previous value"
+        rule = "for repeating the previous value"
     elif network.target.is_symbol:
-        for_baseline = (
-            f'for always answering "{shorten(network.target.symbols[int(baseline.prediction.values[0])])}"'
-        )
+        rule = f'for always answering "{shorten(network.target.symbols[int(baseline.prediction.values[0])])}"'
     else:
-        for_baseline = "for always guessing the mean"
+        rule = "for always guessing the mean"
     if judgement.by_ranking and AUC in estimates:
         area = f"ROC AUC is {estimates[AUC].value:.2f}{span(AUC, '{:.2f}'.format)}, where guessing has 0.50."
         if LIFT not in estimates:
@@ -112,12 +110,12 @@ def _describe_result(assessment: Assessment) -> str:
         )
     if network.costs:
         ours, theirs = format_amount(network.loss), format_amount(baseline.loss)
-        return f"its mistakes cost {ours} a row{span(COST, format_amount)}, against {theirs} {for_baseline}."
+        return f"its mistakes cost {ours} a row{span(COST, format_amount)}, against {theirs} {rule}."
     if network.target.is_symbol:
         ours, theirs = format_percent(network.accuracy), format_percent(baseline.accuracy)
-        return f"it is right {ours} of the time{span(ACCURACY, format_percent)}, against {theirs} {for_baseline}."
+        return f"it is right {ours} of the time{span(ACCURACY, format_percent)}, against {theirs} {rule}."
     off = f"{format_amount(network.mae)} on average{span(MAE, format_amount)}"
-    against = f"against {format_amount(baseline.mae)} {for_baseline}."
+    against = f"against {format_amount(baseline.mae)} {rule}."
     if judgement.is_skewed and MEDIAN_PERCENT in estimates:
         typical = format_percent(estimates[MEDIAN_PERCENT].value) + span(MEDIAN_PERCENT, format_percent)
         return f"it is typically off by {typical}, and by {off}, {against}"

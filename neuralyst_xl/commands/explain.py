@@ -11,7 +11,7 @@ from neuralyst_xl.commands.job import Job, Result
 from neuralyst_xl.commands.registry import Button, Option, Takes, command
 from neuralyst_xl.commands.steps.derived import Derived
 from neuralyst_xl.commands.steps.publish import publish
-from neuralyst_xl.commands.steps.requests import Request, follow_request, record_request
+from neuralyst_xl.commands.steps.requests import SheetRequest, follow_request, record_request
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.sheet.network.evaluation import Evaluation, evaluate
 from neuralyst_xl.sheet.network.network import SheetNetwork
@@ -27,7 +27,7 @@ def _draw_table(job: Job, network: SheetNetwork, evaluation: Evaluation, sheet: 
     job.book.apply(draw_reasons(sheet, evaluation))
 
 
-def _draw_row(network: SheetNetwork, evaluation: Evaluation, sheet: str, request: Request) -> Result:
+def _draw_row(network: SheetNetwork, evaluation: Evaluation, sheet: str, request: SheetRequest) -> Result:
     row = _find_row(evaluation, next(iter(request.get("row", ())), ""))
     explanation, place = _explain_row(evaluation, row)
     drawing = draw_waterfall(sheet, evaluation, row, explanation, place)

@@ -9,7 +9,7 @@ from neuralyst_xl.analysis.levels import NO_SYMBOL, read_level
 from neuralyst_xl.analysis.optimise import Answer, Goal, Problem, find_best
 from neuralyst_xl.commands.job import Job, Result
 from neuralyst_xl.commands.registry import BEST_SETTINGS_DIALOG, Button, Option, Takes, command
-from neuralyst_xl.commands.steps.requests import Request, follow_request, record_request
+from neuralyst_xl.commands.steps.requests import SheetRequest, follow_request, record_request
 from neuralyst_xl.commands.steps.summary import warn_of_no_skill
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.sheet.network.evaluation import Evaluation, evaluate
@@ -24,7 +24,7 @@ _AIM_TOLERANCE = 0.01  # Of the column's range.
 _UNUSUAL = "No TRAIN row is like these answers, because of the fixed values. Trust them less."
 
 
-def _draw(network: SheetNetwork, evaluation: Evaluation, sheet: str, request: Request) -> Result:
+def _draw(network: SheetNetwork, evaluation: Evaluation, sheet: str, request: SheetRequest) -> Result:
     columns = NetworkColumns(evaluation)
     problem = parse_problem(columns, request)
     answers = find_best(evaluation, evaluation.dataset.frame_for(evaluation.model), problem)

@@ -7,7 +7,7 @@ from neuralyst_xl.analysis.interaction import NOTABLE_SHARE, compute_surface, fi
 from neuralyst_xl.analysis.levels import choose_symbol
 from neuralyst_xl.commands.job import Job, Result
 from neuralyst_xl.commands.registry import SURFACE_DIALOG, Button, Option, Takes, command
-from neuralyst_xl.commands.steps.requests import Request, follow_request, record_request
+from neuralyst_xl.commands.steps.requests import SheetRequest, follow_request, record_request
 from neuralyst_xl.engine.data import Examples
 from neuralyst_xl.engine.encoding.columns import find_symbols
 from neuralyst_xl.engine.graph import InferenceGraph, group_by_column
@@ -27,7 +27,7 @@ def list_axes(model: Model) -> dict[str, int]:
     return {encoding.label: source for source, encoding in enumerate(model.inputs) if not encoding.score}
 
 
-def _draw(network: SheetNetwork, evaluation: Evaluation, sheet: str, request: Request) -> Result:
+def _draw(network: SheetNetwork, evaluation: Evaluation, sheet: str, request: SheetRequest) -> Result:
     model, graph, rows = evaluation.model, evaluation.graph, evaluation.find_training_rows()
     train = Examples(evaluation.encoded.inputs[rows], evaluation.encoded.targets[rows])
     target, symbol = _find_target(model, next(iter(request.get("target", ())), model.targets[0].name))

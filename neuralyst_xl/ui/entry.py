@@ -35,9 +35,9 @@ def open_settings(host: Host, sheet: str | None = None) -> None:
 def open_panel(path: Path | None) -> None:
     """The panel, on a file or else on Excel's active workbook, until it is closed."""
     run = _event_loop()
-    from neuralyst_xl.ui.panel import Panel
+    from neuralyst_xl.ui.panel import ButtonPanel
 
-    run(lambda: Panel(path).wait())
+    run(lambda: ButtonPanel(path).wait())
 
 
 def show_startup_error(error: Exception) -> None:

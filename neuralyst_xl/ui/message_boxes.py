@@ -17,7 +17,7 @@ from neuralyst_xl.ui.log import log_failure
 from neuralyst_xl.ui.screen import px
 from neuralyst_xl.ui.window import Window, add_scroll_bar
 
-Mark = Literal["i", "!", "?"]
+TextMark = Literal["i", "!", "?"]
 # A message names a button, and then the same command for those who type it.
 _FOR_THE_COMMAND_LINE = re.compile(r" \(neuralyst [a-z-]+ (BOOK|TABLE)[^()]*\)")
 _COLOURS = {"i": screen.BLUE, "!": screen.RED, "?": screen.ORANGE}
@@ -80,7 +80,7 @@ def _wrapped_lines(text: str, width: int, most: int, bold: Sequence[str]) -> int
 class MessageBox(Window):
     """`buttons` run left to right. The last is the safe one: it has the focus, and Escape means it."""
 
-    def __init__(self, title: str, mark: Mark, text: str | Result, buttons: tuple[str, ...]) -> None:
+    def __init__(self, title: str, mark: TextMark, text: str | Result, buttons: tuple[str, ...]) -> None:
         super().__init__(title)
         self.answer = buttons[-1]
         size = px(32)

@@ -32,7 +32,7 @@ _LINES_IN_A_COLUMN = 13
 _COLUMN_WIDTH = 232
 
 
-class Panel(Window):
+class ButtonPanel(Window):
     stays_on_top = False
 
     def __init__(self, path: Path | None) -> None:

@@ -26,7 +26,7 @@ from neuralyst_xl.sheet.area.statistics import (
     read_facts,
     read_history,
 )
-from neuralyst_xl.sheet.area.working_area import Contents, check_room
+from neuralyst_xl.sheet.area.working_area import BlockRows, check_room
 from neuralyst_xl.sheet.network.dataset import Dataset
 from neuralyst_xl.sheet.network.evaluation import WITHHELD, Evaluation, evaluate, update_holdout
 from neuralyst_xl.sheet.network.network import SheetNetwork
@@ -62,11 +62,11 @@ def store_result(
 
 
 def store_model(
-    network: SheetNetwork, dataset: Dataset, model: Model, record: Record | None, shown: Contents
+    network: SheetNetwork, dataset: Dataset, model: Model, record: Record | None, shown: BlockRows
 ) -> None:
     """Write a model's encodings into the SYMBOL, MIN and MAX rows, and its record into the working area."""
     show_encodings(network, dataset.scaling_rows, model)
-    stored: Contents = (
+    stored: BlockRows = (
         {RECORD: record_rows(record), WEIGHTS: weight_rows(model)} if record else {RECORD: [], WEIGHTS: []}
     )
     network.update({**stored, **shown})

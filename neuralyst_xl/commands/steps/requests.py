@@ -15,19 +15,19 @@ from neuralyst_xl.sheet.cells.draft import original_book
 from neuralyst_xl.sheet.network.evaluation import Evaluation
 from neuralyst_xl.sheet.network.network import SheetNetwork
 
-Request = Mapping[str, Sequence[str]]  # Each option's values, as they were typed.
+SheetRequest = Mapping[str, Sequence[str]]  # Each option's values, as they were typed.
 
 _COLUMN = 24  # Clear of the drawing on its left, and of the charts' data on its right.
 _HEADER = "Asked for"
 
 
-def record_request(sheet: str, request: Request) -> list[Change]:
+def record_request(sheet: str, request: SheetRequest) -> list[Change]:
     pairs = [[option, value] for option, values in request.items() for value in values]
     return [Write(sheet, 1, _COLUMN, [[_HEADER], *pairs])]
 
 
 def follow_request(
-    name: str, title: str, button: str, draw: Callable[[SheetNetwork, Evaluation, str, Request], object]
+    name: str, title: str, button: str, draw: Callable[[SheetNetwork, Evaluation, str, SheetRequest], object]
 ) -> Derived:
     """A kind of sheet whose request outlasts Reset Weights. `draw` must record the request."""
 
@@ -44,7 +44,7 @@ def follow_request(
     return kind
 
 
-def _read_request(kind: Derived, network: SheetNetwork, sheet: str) -> Request:
+def _read_request(kind: Derived, network: SheetNetwork, sheet: str) -> SheetRequest:
     before = original_book(network.book)  # The earlier drawing may be on a sheet that is now the user's.
     grid = before.read(kind.sheet_in(before, network.area.sheet) or sheet)
     request: dict[str, list[str]] = {}

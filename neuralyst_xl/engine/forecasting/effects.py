@@ -51,11 +51,11 @@ def fit_effects(panel: Panel, inputs: Floats, season: int) -> Effects:
         def design(index: int) -> Floats:
             return np.hstack([inputs[index] / 2, shared[panel.periods[index] - panel.span[0]]])
 
-        def response(index: int) -> Floats:
+        def compute_response(index: int) -> Floats:
             return np.log(values[index]) if lowest[index] > 0 else values[index] / sizes[index]
 
         each = range(len(values))
-        moments = [_find_moments(design(i)[:length], response(i), season, knot_spacing) for i in each]
+        moments = [_find_moments(design(i)[:length], compute_response(i), season, knot_spacing) for i in each]
         slopes = _shrink(*map(np.array, zip(*moments, strict=True)))
         for index in each:
             effect = design(index) @ slopes[index]

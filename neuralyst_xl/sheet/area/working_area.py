@@ -38,7 +38,7 @@ VERSION = "Format version"
 MODE_HEADER = "Mode column"
 DRAWN_FLAGS = "Flags from Set Up"
 
-Contents = Mapping[str, Sequence[Sequence[Any]]]  # Rows by block title.
+BlockRows = Mapping[str, Sequence[Sequence[Any]]]  # Rows by block title.
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,10 @@ class WorkingArea:
         return self[HEAD].area._replace(bottom=LAST_ROW)
 
     @property
-    def contents(self) -> Contents:
+    def contents(self) -> BlockRows:
         return {title: block.rows for title, block in self.blocks.items()}
 
-    def with_contents(self, contents: Contents) -> WorkingArea:
+    def with_contents(self, contents: BlockRows) -> WorkingArea:
         """Replace some blocks' rows. Blocks move only below one that changes its height."""
         blocks, top = {}, None
         for title, old in self.blocks.items():
@@ -160,7 +160,7 @@ def reserve_area(book: Book, at: tuple[str, int, int] | None = None) -> WorkingA
     return stack_area(sheet, top, left, {HEAD: head_rows("", ""), SETTINGS: setting_rows(Settings())})
 
 
-def stack_area(sheet: str, top: int, left: int, contents: Contents) -> WorkingArea:
+def stack_area(sheet: str, top: int, left: int, contents: BlockRows) -> WorkingArea:
     """Blocks that start at this cell, with an empty row between them."""
     empty = {title: Block(title, sheet, top + 2 * index, left, []) for index, title in enumerate(TITLES)}
     return WorkingArea(empty).with_contents(contents)

@@ -15,7 +15,7 @@ from neuralyst_xl.sheet.area.settings import read_settings
 from neuralyst_xl.sheet.area.working_area import (
     MODE_HEADER,
     MODE_NAME,
-    Contents,
+    BlockRows,
     WorkingArea,
     area_sheets,
     find_lane,
@@ -116,7 +116,7 @@ class SheetNetwork:
             "Put that header back. If the column is gone or renamed for good, use Set Up Network again.",
         )
 
-    def update(self, contents: Contents) -> None:
+    def update(self, contents: BlockRows) -> None:
         """Replace the rows of some of the area's blocks."""
         self.area = self.area.with_contents(contents)
         for title in contents:

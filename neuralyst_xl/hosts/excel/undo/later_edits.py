@@ -9,7 +9,7 @@ from neuralyst_xl.hosts.excel.edit_session import EditSession
 from neuralyst_xl.hosts.excel.names import name_key, read_names
 from neuralyst_xl.hosts.excel.reading import area_of, filter_area, read_formulas
 from neuralyst_xl.hosts.excel.undo.snapshot import (
-    Contents,
+    FilledCells,
     Snapshot,
     differing_cells,
     is_same,
@@ -48,7 +48,7 @@ def refuse_later_edits(session: EditSession, snapshot: Snapshot, is_complete: bo
     _refuse_new_references(session, snapshot, present)
 
 
-def _cells_edited_by_user(snapshot: Snapshot, sheet: str, now: Contents) -> list[tuple[int, int]]:
+def _cells_edited_by_user(snapshot: Snapshot, sheet: str, now: FilledCells) -> list[tuple[int, int]]:
     kept = snapshot.sheets[sheet]
     unexplained = set(differing_cells(kept.before, now))
     unexplained -= {cell for cell in unexplained if cell not in now and kept.footprint.empties(*cell)}

@@ -17,7 +17,7 @@ from neuralyst_xl.hosts.excel.names import name_key, parse_name, qualify_name
 from neuralyst_xl.hosts.excel.reading import area_of, cells_of
 from neuralyst_xl.hosts.excel.systems.dialect import Dialect
 from neuralyst_xl.hosts.excel.undo.snapshot import (
-    Contents,
+    FilledCells,
     Footprint,
     SheetSnapshot,
     Snapshot,
@@ -82,7 +82,7 @@ def _restore_sheet(session: EditSession, name: str, kept: SheetSnapshot) -> None
     _restore_tables(sheet, kept)  # Excel stretches a table over what is written beside it.
 
 
-def _plan_writes(sheet: str, kept: SheetSnapshot, now: Contents) -> Iterator[Write | WriteColumn]:
+def _plan_writes(sheet: str, kept: SheetSnapshot, now: FilledCells) -> Iterator[Write | WriteColumn]:
     differing = differing_cells(kept.before, now)
     if kept.footprint.is_whole_sheet:
         if differing:

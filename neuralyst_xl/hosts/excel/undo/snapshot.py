@@ -22,7 +22,7 @@ from neuralyst_xl.sheet.cells.address import Area
 from neuralyst_xl.sheet.cells.book import Name
 from neuralyst_xl.sheet.cells.grid import Grid
 
-Contents = dict[tuple[int, int], c.Content]  # The filled cells, by row and column.
+FilledCells = dict[tuple[int, int], c.Content]  # The filled cells, by row and column.
 
 
 @dataclass
@@ -47,8 +47,8 @@ class Footprint:
 @dataclass
 class SheetSnapshot:
     footprint: Footprint
-    before: Contents = field(default_factory=dict)
-    after: Contents | None = None  # None until the write is complete.
+    before: FilledCells = field(default_factory=dict)
+    after: FilledCells | None = None  # None until the write is complete.
     tables: dict[str, Area] = field(default_factory=dict)
     filter: Area | None = None
     criteria: list[Criterion] | None = None  # Of a filter that the write stretches.
@@ -98,10 +98,10 @@ def take_snapshot(
 
 def read_contents(
     dialect: Dialect, sheet: xw.Sheet, footprint: Footprint, grid: Grid | None = None
-) -> Contents:
+) -> FilledCells:
     """A formula is kept without its value, which calculating may change. `grid` saves asking for values."""
     area = area_of(sheet.used_range) if footprint.is_whole_sheet else footprint.bounds()
-    found: Contents = {}
+    found: FilledCells = {}
     for block in split_into_blocks(dialect, sheet, area) if area else ():
         entries = read_entries(dialect, sheet, block)
         values = grid.block(block) if grid else read_values(dialect, sheet, block)
@@ -125,7 +125,7 @@ def written_cells(change: c.Change) -> Iterator[tuple[int, int, c.Content]]:
             yield row, change.column, cell
 
 
-def differing_cells(one: Contents, other: Contents) -> list[tuple[int, int]]:
+def differing_cells(one: FilledCells, other: FilledCells) -> list[tuple[int, int]]:
     return sorted(cell for cell in one.keys() | other.keys() if not is_same(one.get(cell), other.get(cell)))
 
 
@@ -134,7 +134,7 @@ def is_same(one: c.Content, other: c.Content) -> bool:
     return one == other and isinstance(one, bool) == isinstance(other, bool)
 
 
-def digest_of(contents: Contents) -> bytes:
+def digest_of(contents: FilledCells) -> bytes:
     return hashlib.sha256(ascii(sorted(contents.items())).encode()).digest()
 
 
