@@ -112,6 +112,44 @@ def samples():
         ["Press Fit, or run: neuralyst fit {file} --target Default"],
         GENERATED,
     )
+    yield Sample(
+        "customers",
+        "Customer churn",
+        tables.customers(),
+        "A raw table: which of last year's customers left.",
+        ["Press Fit, or run: neuralyst fit {file} --target Churn", "Press Explain for each row's reasons."],
+        GENERATED,
+    )
+    yield Sample(
+        "experiments",
+        "Gluing experiments",
+        tables.experiments(),
+        "A raw table of 54 runs: a glued joint's strength in MPa and its voids in percent.",
+        [
+            "Press Fit, or run: neuralyst fit {file} --target Strength --target Voids --test-share 0",
+            "Press Find Best Settings.",
+        ],
+        GENERATED,
+    )
+    yield Sample(
+        "houses",
+        "House prices",
+        tables.houses(),
+        "A raw table: what 600 houses sold for.",
+        ["Press Fit, or run: neuralyst fit {file} --target Price", "Press Make Live Formulas."],
+        GENERATED,
+    )
+    yield Sample(
+        "stock",
+        "Stock price",
+        tables.stock(),
+        "A raw table to set up by hand, as in 1996: a share's closing price on 500 days.",
+        [
+            "Press Init Working Area, or run: neuralyst init {file}",
+            "The manual's tutorials go on from there.",
+        ],
+        GENERATED,
+    )
 
 
 TEMPLATE_STEPS = [
@@ -211,6 +249,7 @@ def rebuild(root):
         save(book, folder / f"{sample.name}.xlsx", sample)
     write_csv(folder / "new-mixes.csv", tables.new_mixes())
     write_csv(folder / "next-month.csv", tables.next_month())
+    write_csv(folder / "current-customers.csv", tables.current_customers())
     blank = Sample("blank", "Blank network", [], "An empty table, laid out for a network.", TEMPLATE_STEPS)
     save(template_book(), root / "templates" / "blank.xlsx", blank, about_first=True)
 

@@ -126,3 +126,62 @@ def loans():
 def next_month():
     """With no outcome, and the columns in another order."""
     return [[row[place] for place in (0, 7, 2, 3, 6, 1, 5, 4)] for row in _loans(5, 2001, 40)]
+
+
+def _customers(seed, first, count):
+    random, rows = np.random.RandomState(seed), []
+    for customer in range(first, first + count):
+        contract = str(random.choice(["monthly", "one year", "two years"], p=[0.5, 0.3, 0.2]))
+        months, fee = 1 + int(random.exponential(22)), round(random.uniform(19, 95), 2)
+        tickets, logins = int(random.poisson(0.9)), int(random.gamma(2.5, 5))
+        risk = {"monthly": 0, "one year": -1.3, "two years": -2.4}[contract] + 0.65 * tickets - 0.11 * logins
+        risk += 1.1 * (months < 6) + 0.018 * fee - 2.2
+        outcome = "yes" if random.uniform() < 1 / (1 + np.exp(-risk)) else "no"
+        rows.append([f"C{customer}", contract, months, fee, tickets, logins, outcome])
+    return [["Customer", "Contract", "Months", "Fee", "Tickets", "Logins", "Churn"], *rows]
+
+
+def customers():
+    return _customers(8, 1001, 1200)
+
+
+def current_customers():
+    return [row[:-1] for row in _customers(9, 3001, 200)]
+
+
+def bond(heat, minutes, hardener, primer):
+    """A glued joint's true strength in MPa, and its voids in percent."""
+    cure = (heat - 120) / 30 + (minutes - 40) / 45
+    strength = 24 - 5 * (cure - 0.4) ** 2 - 0.35 * (hardener - 11) ** 2 + 2 * (primer == "silane")
+    return strength + (heat - 120) / 20, 1.5 * np.exp((heat - 120) / 35) + 0.08 * (hardener - 10)
+
+
+def experiments():
+    """A Latin hypercube of 54 runs."""
+    random, rows = np.random.RandomState(10), []
+    shares = np.column_stack([random.permutation(54) for _ in range(3)]) / 53
+    for run, (heat, minutes, hardener) in enumerate((90, 15, 7) + shares * (60, 50, 7), 1):
+        settings = round(heat), round(minutes), round(hardener, 1), ["none", "silane"][run % 2]
+        strength, voids = bond(*settings) + random.normal(0, (0.6, 0.08))
+        rows.append([run, *settings, round(strength, 1), round(voids, 2)])
+    return [["Run", "Heat", "Minutes", "Hardener", "Primer", "Strength", "Voids"], *rows]
+
+
+def houses():
+    random, rows = np.random.RandomState(11), []
+    rates = {"Centre": 4800, "Hillside": 3900, "Northgate": 2900, "Docks": 2300}
+    for _ in range(600):
+        district, area = str(random.choice(list(rates))), round(random.lognormal(4.65, 0.35))
+        bedrooms = int(np.clip(round(area / 35 + random.normal(0, 0.6)), 1, 7))
+        built, garage = int(random.randint(1920, 2024)), str(random.choice(["yes", "no"]))
+        worth = rates[district] * 100 * (area / 100) ** 0.85 * (1 + ((built - 1965) / 110) ** 2)
+        price = (worth + 18_000 * (garage == "yes")) * random.lognormal(0, 0.08)
+        rows.append([district, area, bedrooms, built, garage, round(price, -3)])
+    return [["District", "Area", "Bedrooms", "Built", "Garage", "Price"], *rows]
+
+
+def stock():
+    """A random walk over 500 working days: nothing in its past foretells the next day."""
+    closes = 50 * np.exp(np.random.RandomState(12).normal(0.0005, 0.015, 500).cumsum())
+    days = np.busday_offset("2024-01-01", np.arange(500)).tolist()
+    return [["Date", "Close"], *([day, round(close, 2)] for day, close in zip(days, closes, strict=True))]

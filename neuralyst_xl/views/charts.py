@@ -75,6 +75,8 @@ def fit_axis(title: str, values: Sequence[float] | Floats) -> Axis:
     ends = float(f"{first * step:.12g}"), float(f"{last * step:.12g}")
     are_years = ends[0] >= 1800 and ends[1] <= 2200
     has_thousands = step >= 5 and 1000 <= max(map(abs, ends)) < 1e13 and not are_years
+    if first < 0 < last and 1e-7 < step < 1:  # Under General, the tick at 0 may show as 5.55E-17.
+        return Axis(title, ends, "0." + "0" * (1 - math.floor(math.log10(step))))
     return Axis(title, ends, "#,##0" if has_thousands else "General")
 
 

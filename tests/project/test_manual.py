@@ -11,7 +11,8 @@ import zipfile
 import numpy as np
 import pytest
 
-from neuralyst_xl import Workbook
+from neuralyst_xl import Workbook, load
+from sample_workbooks.tables import bond
 from tests.support.machine import ROOT
 from tests.support.workbooks import editing, table, values
 
@@ -22,8 +23,11 @@ def page(name):
     return (ROOT / "docs" / name).read_text(encoding="utf-8")
 
 
-def tutorial(number):
-    return page("tutorials.md").split("\n## ")[number]
+def tutorial(word):
+    """The tutorial whose heading has this word, after the steps that all of them begin with."""
+    opening, *sections = page("tutorials.md").split("\n## ")
+    [section] = [text for text in sections if word in text.splitlines()[0]]
+    return opening + section
 
 
 @pytest.fixture(scope="module")
@@ -73,49 +77,67 @@ def test_the_demo_runs_from_the_wheel_and_replaces_nothing(python, installed, tm
     assert (tmp_path / "neuralyst-demo.xlsx").read_bytes() == b"mine"
 
 
-def test_the_engineers_tutorial(follow, tmp_path):
-    follow(tutorial(0) + tutorial(1))
-    known, new = (
-        table(Workbook(tmp_path / "mixes.xlsx")),
-        table(Workbook(tmp_path / "strengths.xlsx"), "new-mixes"),
-    )
-    assert len(set(zip(known["Mix"], known["MODE"], strict=True))) == 120
-    most = max(cement for cement, mode in zip(known["Cement"], known["MODE"], strict=True) if mode == "TRAIN")
-    assert ["Cement" in (note or "") for note in new["Strength (note)"]] == [c > most for c in new["Cement"]]
-    assert max(new["Cement"]) > most
-    assert all(np.less(new["Strength (90% low)"], new["Strength (output)"]))
-    assert {"Report", "Calculator"} <= set(values(Workbook(tmp_path / "mixes.xlsx")))
+def test_the_churn_tutorial(follow, tmp_path):
+    _, fitted, *_ = follow(tutorial("customers"))
+    assert "The network learned" in fitted and "lift" in fitted
+    assert ("Which rows to pick first",) in [
+        row[:1] for row in values(Workbook(tmp_path / "customers.xlsx"))["Report"]
+    ]
+    listed = table(Workbook(tmp_path / "call-list.xlsx"), "current-customers")
+    assert listed["Customer"] == [f"C{number}" for number in range(3001, 3201)]
+    chances = np.array(listed["Churn (probability of yes)"])
+    assert listed["Churn (output)"] == np.where(chances > 1 / 6, "yes", "no").tolist()
+    top = np.argsort(-chances)[:20]
+    assert np.mean([listed["Contract"][row] == "monthly" for row in top]) > 0.8
+    assert all(re.match(r"[^;]*: \+", listed["Churn (reasons)"][row]) for row in top[:10])
 
 
-def test_the_analysts_tutorial(follow, tmp_path):
-    follow(tutorial(0) + tutorial(2))
-    cells = table(Workbook(tmp_path / "loans.xlsx"))
-    defaulted, chance = np.array(cells["Default"]) == "yes", np.array(cells["Default (probability of yes)"])
-    weighted, plain = np.array(cells["Default (output)"]) == "yes", chance > 0.5
-    assert np.mean(weighted == defaulted) < np.mean(plain == defaulted)
-    costs = [5 * np.sum(defaulted & ~said) + np.sum(said & ~defaulted) for said in (weighted, plain)]
-    assert costs[0] < costs[1]
-    with (tmp_path / "scored.csv").open(encoding="utf-8-sig") as file:
-        scored = list(csv.DictReader(file))
-    assert [row["Loan"] for row in scored] == [f"L{number}" for number in range(2001, 2041)]
-    for row in scored:
-        assert (row["Default (output)"] == "yes") == (float(row["Default (probability of yes)"]) > 1 / 6)
+def test_the_experiments_tutorial(follow, tmp_path):
+    _, fitted, found, _ = follow(tutorial("experiments"))
+    assert "learned to predict Strength and Voids" in fitted and "cross-validation of 54 rows" in fitted
+    *numbers, primer = re.search(
+        r"1\. Heat (.*?), Minutes (.*?), Hardener (.*?), Primer (\w+)", found
+    ).groups()
+    strength, voids = bond(*map(float, numbers), primer)
+    assert strength > bond(118, 60, 11, "silane")[0] - 1 and voids < 1.7
+    assert "may break" in found
+    assert {"Best settings", "Surface"} <= set(values(Workbook(tmp_path / "experiments.xlsx")))
 
 
-def test_the_students_tutorial(follow, tmp_path):
-    follow(tutorial(0))
+def test_the_calculator_tutorial(follow, tmp_path):
+    assert "better than a linear model" in follow(tutorial("calculator"))[1]
+    [(name, rows)] = values(Workbook(tmp_path / "calculator.xlsx")).items()
+    shown = {row[0]: row[1:4] for row in reversed(rows[:20])}
+    network = load(tmp_path / "houses.xlsx")
+    price, low, high = shown["Price"]
+    assert name == "Calculator" and low < price < high
+    assert [price] == pytest.approx(network.predict({header: shown[header][0] for header in network.inputs}))
+
+
+def test_the_stock_tutorial(follow, tmp_path):
+    *_, trained, reported, _ = follow(tutorial("stock"))
+    assert "no better than repeating the previous value" in trained
+    assert "learned nothing useful" in reported
+    cells = table(Workbook(tmp_path / "stock.xlsx"))
+    assert cells["MODE"] == ["TRAIN"] * 400 + ["TEST"] * 100 + ["PREDICT"]
+    assert cells["Close (output)"][-1] == pytest.approx(cells["Close"][-2], rel=0.02)
+
+
+def test_the_xor_tutorial(follow, tmp_path):
+    opening, _, *steps = re.split(r"\n\*\*(?=\d)", tutorial("XOR"))
+    follow(opening)
     book = Workbook(tmp_path / "blank.xlsx")
     with editing(book) as opened:
-        for row, line in enumerate(re.findall(r"^\| (.*) \|$", tutorial(3), re.MULTILINE), 1):
+        for row, line in enumerate(re.findall(r"^\| (.*) \|$", tutorial("XOR"), re.MULTILINE), 1):
             for column, text in enumerate(line.split(" | "), 1):
                 opened["Data"].cell(row, column, text)
-    for step in re.split(r"\n\*\*(?=\d)", tutorial(3))[2:]:
+    for step in steps:
         follow(step)
         assert step.startswith("2.") or table(book)["XOR (output)"][3:7] == ["F", "T", "T", "F"], step
 
 
 def test_the_forecasting_tutorial(follow, tmp_path):
-    follow(tutorial(0) + page("tutorials.md").split("\n## Forecast")[1].split("\n## ")[0])
+    follow(tutorial("Forecast"))
     book = Workbook(tmp_path / "stores.xlsx")
     said = " ".join(str(row[0]) for row in values(book)["Forecast"])
     assert "learned the pattern of Sales" in said
@@ -132,6 +154,12 @@ def test_the_scripts_page(follow, python):
     *_, r2, refusal = python("-c", program).splitlines()
     assert float(r2) > 0.9
     assert refusal.startswith("Momentum cannot be")
+
+
+def test_the_page_on_reasons(python, follow):
+    follow(page("explain.md"))
+    [program] = re.findall(r"```python\n(.*?)```", page("explain.md"), re.DOTALL)
+    assert "'Cement'" in python("-c", program)
 
 
 def test_the_export_page(follow, python, tmp_path):

@@ -1,4 +1,4 @@
-"""The tutorials again, by the ribbon's buttons and real dialogs, on a workbook that is open in Calc."""
+"""Whole jobs on the samples, by the ribbon's buttons and real dialogs, on a workbook that is open in Calc."""
 
 import shutil
 from contextlib import contextmanager

@@ -74,3 +74,7 @@ def test_excel_is_asked_for_the_same(path, system, request):
 )
 def test_amounts_have_thousands_separators_and_years_do_not(values, shown):
     assert fit_axis("", values).number_format == shown
+
+
+def test_an_axis_through_zero_shows_no_rounding_error():
+    assert fit_axis("", [-0.27, 0.27]) == Axis("", (-0.3, 0.3), "0.00")

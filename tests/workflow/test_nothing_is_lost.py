@@ -16,6 +16,7 @@ from tests.support.workbooks import editing, flats, refusal, set_up, table, writ
 SEEDS = range(int(os.environ.get("NEURALYST_SEEDS", "1")))
 STEPS = 5
 SHORT_SEARCH = {"generations": 1, "population-size": 4, "fitness-limit": 2, "epoch-limit": 2}
+QUESTIONS = [("explain", {"row": 8}), ("optimise", {"maximise": "Area"}), ("surface", {})]
 COMMANDS = [
     ("run", {}),
     ("train", {"epochs": 2}),
@@ -26,6 +27,8 @@ COMMANDS = [
     ("formulas", {"rows": True}),
     ("unpack", {}),
     ("trace", {"row": 8}),
+    ("crossvalidate", {"folds": 2}),
+    *QUESTIONS,
     ("setup", {"test_share": 0.3}),
     ("setup", {"target": "Rooms"}),
     ("columns", {"ignore": "Area"}),
@@ -141,6 +144,22 @@ def test_searches_keep_every_planted_value(trained_flats, seed):
                 user.type_in(opened[sheet]["C9"])
         book.reset()  # So that the winner is installed, however short its training.
         assert book.evolve(settings=SHORT_SEARCH, jobs=1)["replaced"]
+        assert not user.lost_from(book)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_questions_to_the_network_keep_every_planted_value(trained_flats, seed):
+    user, book = User(f"questions {seed}"), trained_flats
+    for name, options in QUESTIONS:
+        getattr(book, name)(**options)
+    for commands in (QUESTIONS, [("crossvalidate", {"folds": 2}), ("train", {"epochs": 2})]):
+        with editing(book) as opened:
+            user.type_in_our_columns(opened)
+            user.type_in_the_working_area(opened)
+            for sheet in opened.worksheets[2:]:
+                user.type_in(sheet.cell(user.random.randint(1, 12), user.random.randint(1, 6)))
+        for name, options in commands:
+            getattr(book, name)(**options)
         assert not user.lost_from(book)
 
 

@@ -43,7 +43,7 @@ def forecast_by_lags(job: Job, steps: int) -> Result:
     placed = _place_rows(network, timeline, encoded.rows[lasts], rows, timeline.date_after(lasts, ahead))
     job.book.apply([*_add_rows(job, table, new), *placed])
     network.find_rows_again()
-    where = f'The forecast is in rows {new.top:,} to {new.bottom:,} of "{table.sheet}".'
+    where = f'The forecast is below the data of "{table.sheet}", from row {new.top:,}.'
     return publish(job, network) + Result([where])
 
 
