@@ -1,4 +1,4 @@
-"""A button that writes a file asks before it replaces one."""
+"""A button that writes a file asks before it replaces one. Export replaces no workbook, but an ONNX file."""
 
 import openpyxl
 import pytest
@@ -7,7 +7,7 @@ from neuralyst_xl.commands.registry import Takes, buttons
 from tests.support.workbooks import flats, write_table
 
 WRITERS = {
-    command.name: (button.id, option.suffixes[0])
+    command.name: (button.id, option.suffixes[0] if command.name == "predict" else ".onnx")
     for button, command in buttons()
     for option in command.options
     if option.takes is Takes.FILE_TO_WRITE
