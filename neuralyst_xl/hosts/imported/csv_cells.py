@@ -19,7 +19,7 @@ from neuralyst_xl.hosts.imported.csv_text import CsvText
 from neuralyst_xl.sheet.cells.address import Area, cell_name
 from neuralyst_xl.sheet.cells.conventions import NO_HINTS, NO_LOCALE_HINTS, ColumnHints, LocaleHints, Origin
 from neuralyst_xl.sheet.cells.grid import Cells, Grid, Kind, Rows
-from neuralyst_xl.sheet.parsing.joined_texts import JoinedTexts
+from neuralyst_xl.sheet.parsing.joined_texts import Codes, JoinedTexts
 from neuralyst_xl.sheet.parsing.keys import symbol_text
 from neuralyst_xl.sheet.parsing.parse import ParsedTexts, ParseStatus, parse_texts
 from neuralyst_xl.sheet.parsing.values import looks_numeric, read_symbols
@@ -125,12 +125,11 @@ class _ColumnTyper:
             top, bottom = rows[is_number][[0, -1]].tolist()
             self.formats.append((Area(top, column, bottom, column), spelled.number_format))
 
-    def _pack(self, words: JoinedTexts, filled: int) -> tuple[Indexes, Floats]:
+    def _pack(self, words: JoinedTexts, filled: int) -> tuple[Codes, Floats]:
         """The kinds and numbers of cells that hold text, errors or, in a column of them, TRUE and FALSE."""
         numbers = np.fromiter(map(self.texts.__getitem__, words), np.float64, len(words))
-        kinds, truths = np.full(len(words), Kind.TEXT), np.full(len(words), -1.0)
-        initials = words.tabulate(1)[:, 0]
-        errors = np.flatnonzero(initials == ord("#"))
+        kinds, truths = np.full(len(words), Kind.TEXT, np.uint8), np.full(len(words), -1, np.int8)
+        errors = np.flatnonzero(np.frombuffer(words.content, np.uint8)[words.starts] == ord("#"))
         kinds[errors[list(map(bool, map(_ERROR.fullmatch, words[errors])))]] = Kind.ERROR
         for word, truth in _BOOLEANS.items():
             if word in self.texts:

@@ -31,45 +31,50 @@ NO_LINE: Line = "", 0, False
 
 
 class CsvColumns:
-    """A file's filled fields by column. Each column is given once, and then frees its memory."""
+    """A file's filled fields by column. They can be gone through once."""
 
     def __init__(self, source: CsvText) -> None:
         self._parts: dict[int, list[tuple[Rows, Indexes, Indexes]]] = defaultdict(list)
-        self._index_type = np.int32 if len(source.content) < 2**30 else np.int64
         pieces, size, widths = [source.content], len(source.content), [np.zeros(1, np.intp)]
         for block in _split_blocks(source):
-            starts, ends = block.starts + block.offset, block.ends + block.offset
+            starts, lengths = block.starts + block.offset, block.ends - block.starts
             for field, text in block.unescaped.items():  # These are not in the file, and so follow it.
-                starts[field], ends[field], size = size, size + len(text), size + len(text)
+                starts[field], lengths[field], size = size, len(text), size + len(text)
                 pieces.append(text)
-            self._add(block, starts.astype(self._index_type), ends.astype(self._index_type))
+            self._add(block, _narrow(starts), _narrow(lengths))
             widths.append(block.widths[: max(LAST_ROW + 1 - block.top, 0)])
         self._content = b"".join(pieces)
         self.widths = np.concatenate(widths)  # The number of fields in each row, from row 0.
 
-    def _add(self, block: _Block, starts: Indexes, ends: Indexes) -> None:
+    def _add(self, block: _Block, starts: Indexes, lengths: Indexes) -> None:
         for width in np.flatnonzero(np.bincount(block.widths)).tolist():
             lines = np.flatnonzero(block.widths == width)
             fields = block.firsts[lines] + np.arange(width)[:, None]  # A row for each column.
-            left, right, rows = starts.take(fields), ends.take(fields), (block.top + lines).astype(np.int32)
-            for index in np.flatnonzero((right > left).any(axis=1)).tolist():
-                self._parts[index + 1].append((rows, left[index].copy(), right[index].copy()))
+            used = np.flatnonzero(lengths.take(fields).any(axis=1))
+            rows, fields = (block.top + lines).astype(np.int32), fields[used]
+            for index, *spans in zip(used.tolist(), starts.take(fields), lengths.take(fields), strict=True):
+                self._parts[index + 1].append((rows, *spans))
 
     def __iter__(self) -> Iterator[tuple[int, Rows, JoinedTexts]]:
         for column in sorted(self._parts):
-            rows, starts, ends = map(np.concatenate, zip(*self._parts.pop(column), strict=True))
-            if (starts == ends).any() or (rows[1:] < rows[:-1]).any():
-                filled = np.flatnonzero(ends > starts)
+            rows, starts, lengths = map(np.concatenate, zip(*self._parts.pop(column), strict=True))
+            if not lengths.all() or (rows[1:] < rows[:-1]).any():
+                filled = np.flatnonzero(lengths)
                 order = filled[np.argsort(rows[filled], kind="stable")]
-                rows, starts, ends = rows[order], starts[order], ends[order]
-            yield column, rows, JoinedTexts(self._content, starts, ends)
+                rows, starts, lengths = rows[order], starts[order], lengths[order]
+            yield column, rows, JoinedTexts(self._content, starts, lengths)
+
+
+def _narrow(sizes: Indexes) -> Indexes:
+    """In the fewest bytes that hold them."""
+    return sizes.astype(np.min_scalar_type(-1 - int(sizes.max())))
 
 
 def split_lines(source: CsvText) -> Iterator[Line]:
     """So that rows can be written back as they were typed."""
     for block in _split_blocks(source):
-        ends = block.line_ends + block.offset
-        lines = list(JoinedTexts(source.content, block.line_starts + block.offset, ends))
+        lengths = block.line_ends - block.line_starts
+        lines = list(JoinedTexts(source.content, block.line_starts + block.offset, lengths))
         is_open = [False] * len(lines)
         for line, is_closed in block.malformed.items():
             is_open[line] = not is_closed or lines[line].count('"') % 2 == 1

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from neuralyst_xl.errors import NeuralystError
-from neuralyst_xl.hosts.imported.csv_encoding import decode, find_example_word, is_unicode
+from neuralyst_xl.hosts.imported.csv_encoding import find_example_word, is_unicode, to_utf8
 
 LARGEST_FILE = 2 * 2**30
 
 _SAMPLE_LINES = 300
-_SAMPLE_LETTERS = 2**22
-_LINE_END = re.compile(r"\r\n|\r|\n")
+_SAMPLE_BYTES = 2**22
+_LINE_END = re.compile(rb"\r\n|\r|\n")
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[ ,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
 _PLAIN_NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?")
 _SPACED_THOUSANDS = re.compile(r"-?[0-9]{1,3}(?: [0-9]{3})+(?:\.[0-9]+)?")
@@ -47,21 +46,23 @@ def read_content(path: Path) -> bytes:
 
 
 def read_csv_text(path: Path, encoding: str | None = None) -> CsvText:
-    text, encoding = decode(read_content(path), path.name, encoding)
-    has_mark = text.startswith("\ufeff")
-    text = text.removeprefix("\ufeff").replace("\0", "").removesuffix("\x1a")
-    told = _SEPARATOR_LINE.match(text)
-    text = text[told.end() :] if told else text
-    line_end = _LINE_END.search(text)
+    content, encoding = to_utf8(read_content(path), path.name, encoding)
+    has_mark = content.startswith(codecs.BOM_UTF8)
+    content = content.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"").removesuffix(b"\x1a")
+    first_lines = content[:_SAMPLE_BYTES].splitlines(keepends=True)[:_SAMPLE_LINES]
+    lines = [line.decode(errors="replace") for line in first_lines]
+    told = _SEPARATOR_LINE.match(lines[0]) if lines else None
+    content = content[len(first_lines[0]) :] if told else content
+    line_end = _LINE_END.search(content)
     return CsvText(
         path.name,
-        text.encode(errors="surrogatepass"),
-        told[1] if told else _separator(text),
+        content,
+        told[1] if told else _separator(lines),
         told[0] if told else "",
-        line_end[0] if line_end else "\r\n",
+        line_end[0].decode() if line_end else "\r\n",
         encoding,
         has_mark,
-        "" if is_unicode(encoding) else find_example_word(text),
+        "" if is_unicode(encoding) else find_example_word(content),
     )
 
 
@@ -69,9 +70,8 @@ def split_fields(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _separator(text: str) -> str:
+def _separator(lines: list[str]) -> str:
     """Commas are also decimal marks and punctuation, so they win only by fitting the lines better."""
-    lines = list(islice(io.StringIO(text[:_SAMPLE_LETTERS], newline=""), _SAMPLE_LINES))
     fits = {separator: _fit(lines, separator) for separator in "\t;|,"}
     rival = max("\t;|", key=fits.__getitem__)
     (split, even), (by_comma, even_by_comma) = fits[rival], fits[","]

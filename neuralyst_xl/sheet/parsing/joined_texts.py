@@ -24,7 +24,7 @@ class JoinedTexts(Sequence[str]):
 
     content: bytes
     starts: Indexes
-    ends: Indexes
+    lengths: Indexes  # In bytes.
 
     @staticmethod
     def of(texts: Sequence[str]) -> JoinedTexts:
@@ -35,7 +35,8 @@ class JoinedTexts(Sequence[str]):
         ends = np.flatnonzero(np.frombuffer(content, np.uint8) == 0)
         if len(ends) > len(texts):
             return JoinedTexts.of([text.replace("\0", "") for text in texts])
-        return JoinedTexts(content, np.append(0, ends + 1)[:-1], ends)
+        starts = np.append(0, ends + 1)[:-1]
+        return JoinedTexts(content, starts, ends - starts)
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -46,32 +47,26 @@ class JoinedTexts(Sequence[str]):
     def __getitem__(self, which: Any) -> Any:
         """One text; or for a slice, a mask or indexes, some of them."""
         if isinstance(which, slice | np.ndarray):
-            return JoinedTexts(self.content, self.starts[which], self.ends[which])
-        return self.content[self.starts[which] : self.ends[which]].decode(errors="surrogatepass")
-
-    @property
-    def lengths(self) -> Indexes:
-        """In bytes."""
-        return self.ends - self.starts
+            return JoinedTexts(self.content, self.starts[which], self.lengths[which])
+        return self[np.array([which])]._decode()[0]
 
     def tabulate(self, width: int) -> Codes:
         """A row for each text's first `width` bytes, padded with NULs."""
-        content, starts = self.content, self.starts
+        content, starts = self.content, self.starts.astype(np.intp)
         if starts.max(initial=0) + width > len(content):
             first = starts.min(initial=len(content))
             content, starts = content[first:] + bytes(width), starts - first
         # As one item, a row is copied at once.
-        item = np.dtype(np.uint64 if width == 8 else f"V{width}")
+        item = np.dtype(f"V{width}")
         table = np.ndarray(len(content) - width + 1, item, content, strides=(1,))[starts].view(np.uint8)
         is_inside = np.tri(width + 1, width, -1, np.uint8).view(item)[:, 0]  # A row for each length.
         table *= is_inside.take(self.lengths, mode="clip").view(np.uint8)
         return table.reshape(-1, width)
 
     def _decode(self) -> list[str]:
-        lengths = self.lengths
-        if (longest := int(lengths.max())) > _SHORT:
-            spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
-            return [self.content[start:end].decode("utf-8", "surrogatepass") for start, end in spans]
+        if (longest := int(self.lengths.max())) > _SHORT:
+            spans = zip(self.starts.tolist(), self.lengths.tolist(), strict=True)
+            return [self.content[at : at + size].decode("utf-8", "surrogatepass") for at, size in spans]
         return decode_rows(self.tabulate(longest + 1))
 
 

@@ -244,7 +244,12 @@ def _parse_texts(
     any_unit: bool = False,
 ) -> ParsedTexts:
     numbers = cells.numbers[cells.kinds == Kind.NUMBER] if texts else cells.numbers[:0]
-    return parse_texts(JoinedTexts.of(texts)[codes], numbers, grid.hints, from_1904, any_unit=any_unit)
+    joined = JoinedTexts.of(texts)
+    if 2 * len(texts) < len(codes):  # A word reads the same however often it comes, which a number may not.
+        words = parse_texts(joined)
+        if words.are(ParseStatus.WORD, *_GAPS).all():
+            return replace(words, values=words.values[codes], statuses=words.statuses[codes])
+    return parse_texts(joined[codes], numbers, grid.hints, from_1904, any_unit=any_unit)
 
 
 def _parse_text_cells(

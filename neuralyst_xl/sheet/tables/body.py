@@ -33,7 +33,7 @@ class Body:
         block = types.block(slice(header + 1, stop), indexes)
         is_filled = block.any(axis=1)
         self.lines = header + 1 + np.flatnonzero(is_filled)
-        self.block = block[is_filled]
+        self.block = block if is_filled.all() else np.asfortranarray(block[is_filled])  # Quick to sum across.
         self.is_flagged = are_flags(flags[self.lines])
         self.is_scaling = flags[self.lines] == CellType.SUMMARY
         self.follows_blank = np.diff(types.rows[self.lines], prepend=types.rows[header]) > 1

@@ -74,7 +74,7 @@ class CellTypes:
         return np.flatnonzero((self.columns >= left) & (self.columns <= right))
 
     def cells(self, lines: Indexes, index: int) -> Cells:
-        return self.grid.column(int(self.columns[index])).at(self.rows[lines])
+        return self.grid.column(int(self.columns[index])).at(self.rows.take(lines))
 
     def text(self, line: int, index: int) -> str:
         return self.texts(np.array([line]), index)[0]
@@ -121,7 +121,7 @@ def classify_cells(grid: Grid) -> CellTypes:
             marks[measures] = CellType.NUMBER if is_usual else CellType.WORD
         if marks.any():
             marked[column] = marks
-            is_used[cells.rows[marks > 0]] = True
+            is_used[_index_rows(cells.rows[marks > 0])] = True
     rows = np.flatnonzero(is_used).astype(np.int32)
     columns = _choose_columns({column: len(marks) for column, marks in marked.items()}, len(rows))
     matrix = np.zeros((len(rows), len(columns)), np.uint8, order="F")
@@ -129,8 +129,15 @@ def classify_cells(grid: Grid) -> CellTypes:
     line_of_row[rows] = np.arange(len(rows))
     for index, column in enumerate(columns):
         filled = marked[column] > 0
-        matrix[:, index][line_of_row.take(grid.columns[column].rows[filled])] = marked[column][filled]
+        lines = line_of_row[_index_rows(grid.columns[column].rows[filled])]
+        matrix[_index_rows(lines), index] = marked[column][filled]
     return CellTypes(grid, rows, np.array(columns, np.int32), matrix)
+
+
+def _index_rows(ascending: Indexes) -> Indexes | slice:
+    """A slice where there are no gaps, since that is far quicker."""
+    first, last = ascending[[0, -1]].tolist()
+    return slice(first, last + 1) if last - first == len(ascending) - 1 else ascending
 
 
 def numeric_columns(block: Marks) -> Mask:

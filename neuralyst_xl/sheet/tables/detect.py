@@ -133,7 +133,8 @@ def _next_excel_table(types: CellTypes, header: Area) -> int:
 def _have_values(types: CellTypes, lines: Indexes, indexes: Indexes, mode_column: int | None) -> Mask:
     """Formulas that wait under the table, right of the mode column and with no value, do not make a row."""
     least = np.where(types.columns[indexes] > (mode_column or LAST_COLUMN), CellType.GAP, CellType.EMPTY)
-    return (types.block(lines, indexes) > least.astype(np.uint8)).sum(axis=1, dtype=np.int16) > 0
+    span = slice(lines[0], lines[-1] + 1) if len(lines) else slice(0, 0)
+    return (types.block(span, indexes) > least.astype(np.uint8)).any(axis=1)[lines - span.start]
 
 
 def _is_margin(types: CellTypes, line: int, index: int) -> bool:

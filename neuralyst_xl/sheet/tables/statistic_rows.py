@@ -83,8 +83,10 @@ class CandidateRows:
 
         def compared() -> Iterator[tuple[float, Floats]]:
             for index in filled:
-                column = self.numbers[others, index]
-                if len(column := column[~np.isnan(column)]) >= 3:
+                column = self.numbers[:, index].take(others)
+                if (is_gap := np.isnan(column)).any():
+                    column = column[~is_gap]
+                if len(column) >= 3:
                     yield float(self.numbers[at, index]), column
 
         as_sums = list(starmap(_chance_as_sum, compared()))

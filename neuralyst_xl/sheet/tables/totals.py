@@ -36,14 +36,17 @@ def find_totals(body: Body, keep: Mask) -> Mask:
     is_apart[_find_data_lines(body, np.flatnonzero(is_apart), plain)] = False
     totals = is_apart | (labelled & is_only_word & labels[:, body.numeric | is_margin].any(axis=1))
     totals[_closing_totals(body, labelled, plain, is_only_word)] = True
-    doubtful = labelled & ~totals & np.isin(body.block, [CellType.SUM_PHRASE, CellType.SUM]).any(axis=1)
+    doubtful = labelled & ~totals
+    doubtful[doubtful] = np.isin(body.block[doubtful], [CellType.SUM_PHRASE, CellType.SUM]).any(axis=1)
     data = np.flatnonzero(keep & ~totals & ~doubtful & ~body.is_scaling)
     if _are_subtotals(body, np.flatnonzero(doubtful), data):
         totals |= doubtful
     rest = np.flatnonzero(keep & ~totals & ~body.is_scaling)
     if len(rest) > 3 and not body.is_flagged[rest].all():
         indexes = body.indexes[body.numeric][:_CHECKED].tolist()
-        numbers = np.column_stack([_numbers(body, rest, index) for index in indexes])
+        numbers = np.empty((len(rest), len(indexes)), order="F")
+        for place, index in enumerate(indexes):
+            numbers[:, place] = _numbers(body, rest, index)
         totals[rest] = CandidateRows(numbers, _limits(body, rest, lacks_words)).statistic_rows()
     last = plain[-1]
     if not body.is_flagged[last]:
@@ -92,10 +95,12 @@ def _find_data_lines(body: Body, apart: Indexes, plain: Indexes) -> list[int]:
 
 def _numbers(body: Body, among: Indexes, position: int) -> Floats:
     cells = body.types.cells(body.lines[among], position)
-    numbers, is_text = np.where(cells.kinds == Kind.NUMBER, cells.numbers, np.nan), cells.kinds == Kind.TEXT
+    is_number = (cells.kinds == Kind.NUMBER.value) & (cells.numbers <= LARGEST) & (cells.numbers >= -LARGEST)
+    if is_number.all():
+        return cells.numbers
+    numbers, is_text = np.where(is_number, cells.numbers, np.nan), cells.kinds == Kind.TEXT
     if is_text.any():
-        texts = [body.types.grid.texts[index] for index in cells.numbers[is_text].astype(int).tolist()]
-        numbers[is_text] = parse_texts(texts).values
+        numbers[is_text] = parse_texts(body.types.grid.list_texts(cells.numbers[is_text])).values
     return np.where(np.abs(numbers) <= LARGEST, numbers, np.nan)
 
 

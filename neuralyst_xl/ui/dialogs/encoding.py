@@ -8,7 +8,7 @@ from tkinter import ttk
 
 from neuralyst_xl.errors import Cancelled, NeuralystError
 from neuralyst_xl.hosts.imported.book import TEXT_SUFFIXES
-from neuralyst_xl.hosts.imported.csv_encoding import decode, find_example_word, is_unicode
+from neuralyst_xl.hosts.imported.csv_encoding import find_example_word, is_unicode, to_utf8
 from neuralyst_xl.hosts.imported.csv_text import read_content
 from neuralyst_xl.sheet.cells.conventions import CODE_PAGES
 from neuralyst_xl.ui.dialogs.fields import Field, Form
@@ -23,7 +23,7 @@ def ask_encoding(title: str, path: Path) -> str | None:
         return None
     content, guess = read_content(path), CODE_PAGES[0]
     with suppress(NeuralystError):  # The user may know what it is.
-        guess = decode(content, path.name, None)[1].replace("cp125", "windows-125")
+        guess = to_utf8(content, path.name, None)[1].replace("cp125", "windows-125")
     if is_unicode(guess):
         return None
     dialog = EncodingDialog(title, path.name, content, guess)
@@ -46,7 +46,7 @@ class EncodingDialog(Form):
 
     def _preview(self, encoding: str) -> str:
         try:
-            self.word.configure(text=find_example_word(decode(self.content, self.file_name, encoding)[0]))
+            self.word.configure(text=find_example_word(to_utf8(self.content, self.file_name, encoding)[0]))
         except NeuralystError as error:
             self.word.configure(text="")
             raise NeuralystError("", error.cause) from None
