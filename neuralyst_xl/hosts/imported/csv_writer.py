@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import csv
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice, repeat, zip_longest
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from neuralyst_xl.engine.arrays import Floats
 from neuralyst_xl.errors import NeuralystError
@@ -55,26 +52,33 @@ def write_csv(
 ) -> None:
     """Write a source file's lines, less each row's `emptied` columns, with the grid's cells over them."""
     is_tabbed = path.suffix.lower() == ".tsv" or form.separator == " "  # Spaces cannot show an empty field.
-    pieces = ["" if is_tabbed else form.separator_line]
-    # Only with both characters in its line end does the writer quote both kinds of line break.
-    sink = SimpleNamespace(write=lambda line: pieces.append(line[:-2] + form.line_end))
-    writer = csv.writer(sink, delimiter="\t" if is_tabbed else form.separator, lineterminator="\r\n")
-    keeps_separator = not is_tabbed or form.separator == "\t"
-    for number, ((line, width, is_open), row) in enumerate(_lay_out_rows(lines, grid, spells), 1):
-        is_kept = width > 0 and keeps_separator and not is_open
+    separator = "\t" if is_tabbed else form.separator
+    pieces = []
+    for number, ((line, width, is_open), row) in enumerate(_lay_out_rows(lines, grid, spells, separator), 1):
+        is_kept = width > 0 and separator == form.separator and not is_open
         if width and (not is_kept or number in emptied or any(row[:width])):
-            typed, gone = next(split_fields([line], form.separator)), emptied.get(number, ())
+            typed, gone = (
+                _quote(next(split_fields([line], form.separator)), separator),
+                emptied.get(number, ()),
+            )
             old = ["" if column in gone else field for column, field in enumerate(typed, 1)]
             row = [new or field for new, field in zip_longest(row, old, fillvalue="")]
             is_kept = is_kept and row[:width] == typed
-        if not is_kept:
-            writer.writerow(row if width or any(row) else ())
-        elif len(row) > width:
-            pieces.append(line)
-            writer.writerow(("", *row[width:]))
+        if is_kept:
+            pieces.append(separator.join((line, *row[width:])))
         else:
-            pieces.append(line + form.line_end)
-    write_file(path, _encode("".join(pieces), form), replacing)
+            pieces.append((separator.join(row) or '""') if width or any(row) else "")
+    text = form.line_end.join([*pieces, ""])
+    write_file(path, _encode(text if is_tabbed else form.separator_line + text, form), replacing)
+
+
+def _quote(fields: list[str], separator: str) -> list[str]:
+    def needs_quotes(text: str) -> bool:
+        return separator in text or '"' in text or "\n" in text or "\r" in text
+
+    if not needs_quotes("".join(fields)):
+        return fields
+    return ['"' + field.replace('"', '""') + '"' if needs_quotes(field) else field for field in fields]
 
 
 def _encode(text: str, form: CsvText) -> bytes:
@@ -111,7 +115,7 @@ def make_formatter(cells: Cells, number_format: str, decimal_mark: str, from_190
 
 
 def _lay_out_rows(
-    lines: Iterator[Line], grid: Grid, spells: dict[int, Formatter]
+    lines: Iterator[Line], grid: Grid, spells: dict[int, Formatter], separator: str
 ) -> Iterator[tuple[Line, Sequence[str]]]:
     """Each line, with the grid's fields for it. Rows are padded alike, but not out to a stray far cell."""
     width = max(
@@ -126,7 +130,7 @@ def _lay_out_rows(
         for column, cells in sorted(grid.columns.items()):
             cells = cells.between(top, top + len(block) - 1)
             fields = np.full(len(block), "", object)
-            fields[cells.rows - top] = _fields(grid, cells, spells[column])
+            fields[cells.rows - top] = _quote(_fields(grid, cells, spells[column]), separator)
             if column <= width:
                 columns[column - 1] = fields.tolist()
             else:
@@ -138,12 +142,12 @@ def _lay_out_rows(
         top += len(block)
 
 
-def _fields(grid: Grid, cells: Cells, spell: Formatter) -> NDArray[np.object_]:
+def _fields(grid: Grid, cells: Cells, spell: Formatter) -> list[str]:
     fields = np.empty(len(cells), object)
     is_number = cells.kinds == Kind.NUMBER
     fields[is_number] = spell(cells.numbers[is_number])
     fields[~is_number] = [_field(value) for value in grid.values(cells[~is_number])]
-    return fields
+    return fields.tolist()
 
 
 def _field(value: Value) -> str:

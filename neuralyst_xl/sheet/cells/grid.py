@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,12 @@ from neuralyst_xl.sheet.cells.address import Area
 from neuralyst_xl.sheet.cells.conventions import NO_HINTS, ColumnHints, Origin
 
 Rows = NDArray[np.integer]
+
+
+def unite_rows(one: Rows, other: Rows) -> Rows:
+    """As `np.union1d`, which is far slower for rows that are already in order."""
+    rows = np.sort(np.concatenate([one, other]), kind="stable")
+    return rows[np.append(True, rows[1:] != rows[:-1])[: len(rows)]]
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,9 @@ class Kind(IntEnum):
     BOOLEAN = 3
     ERROR = 4
     UNCALCULATED = 5
+
+
+_NUMBER, _TEXT = Kind.NUMBER.value, Kind.TEXT.value  # An enum's members are slow to look up in a loop.
 
 
 @dataclass(frozen=True)
@@ -112,10 +122,13 @@ class Grid:
         return self.columns.get(column, NO_CELLS)
 
     def values(self, cells: Cells) -> list[Value]:
-        return [
-            self._value(kind, number)
-            for kind, number in zip(cells.kinds.tolist(), cells.numbers.tolist(), strict=True)
-        ]
+        values: list[Any] = cells.numbers.tolist()
+        for place, kind in enumerate(cells.kinds.tolist()):
+            if kind == _TEXT:
+                values[place] = self.texts[int(values[place])]
+            elif kind != _NUMBER:
+                values[place] = self._value(kind, values[place])
+        return values
 
     def list_texts(self, indexes: NDArray[np.number]) -> list[str]:
         return list(map(self.texts.__getitem__, indexes.astype(np.intp).tolist()))
@@ -170,10 +183,6 @@ class Grid:
 
     def _value(self, kind: int, number: float) -> Value:
         match kind:
-            case Kind.NUMBER:
-                return number
-            case Kind.TEXT:
-                return self.texts[int(number)]
             case Kind.BOOLEAN:
                 return bool(number)
             case Kind.ERROR:

@@ -18,7 +18,7 @@ from neuralyst_xl.sheet.cells.address import Area
 from neuralyst_xl.sheet.cells.book import Book
 from neuralyst_xl.sheet.cells.changes import Format, Style, WriteColumn
 from neuralyst_xl.sheet.cells.draft import original_book
-from neuralyst_xl.sheet.cells.grid import Cells, Kind, Rows, Value
+from neuralyst_xl.sheet.cells.grid import Cells, Kind, Rows, Value, unite_rows
 from neuralyst_xl.sheet.network.column_guesses import number_format_of
 from neuralyst_xl.sheet.network.dataset import read_dataset
 from neuralyst_xl.sheet.network.evaluation import Evaluation, predict_rows
@@ -128,7 +128,7 @@ def write_outputs(network: SheetNetwork, evaluation: Evaluation) -> list[str]:
     wanted = {output.holds: output for output in (*list_output_columns(evaluation), *reasons)}
     cell_styles = {holds: _choose_style(book, network.table, output) for holds, output in wanted.items()}
     pairs = [(output.target.name, output.suffix) for output in wanted.values()]
-    recogniser = _Recogniser(network, np.union1d(dataset.rows, dataset.left_alone))
+    recogniser = _Recogniser(network, unite_rows(dataset.rows, dataset.left_alone))
     owned = claim_columns(network, network.roles, pairs)
     table, recorded = network.table, []
     filled = {own.holds: own for own in owned}
@@ -141,7 +141,7 @@ def write_outputs(network: SheetNetwork, evaluation: Evaluation) -> list[str]:
         if len(held.typed):
             lines.append(move_aside(network, own, held.typed))
         lines += left_in_place(own.header, own.column, held.formulas)
-        output, old = wanted[own.holds], np.union1d(held.ours, held.typed.rows)
+        output, old = wanted[own.holds], unite_rows(held.ours, held.typed.rows)
         rows, values = _without(dataset.rows, output.values(), held.formulas)
         _erase(book, table, own.column, np.setdiff1d(old, rows, assume_unique=True))
         is_empty = not len(old) and not len(held.formulas)
@@ -171,7 +171,7 @@ def write_predictions(book: Book, evaluation: Evaluation, with_reasons: bool = F
     table, rows = evaluation.dataset.table, evaluation.dataset.rows
     wanted = [*list_output_columns(evaluation), *(list_reason_columns(evaluation) if with_reasons else ())]
     grid, columns = book.read(table.sheet), table.columns_by_key
-    data_rows = np.union1d(rows, evaluation.dataset.left_alone)
+    data_rows = unite_rows(rows, evaluation.dataset.left_alone)
     cell_styles = [_choose_style(book, table, output) for output in wanted]
 
     def is_free(header: str, output: OutputColumn) -> bool:
@@ -224,7 +224,7 @@ def _fill(
 
 def _empty(book: Book, table: Table, own: OwnColumn, held: _Contents) -> list[str]:
     _erase(book, table, own.column, held.ours)
-    return left_in_place(own.header, own.column, np.union1d(held.typed.rows, held.formulas))
+    return left_in_place(own.header, own.column, unite_rows(held.typed.rows, held.formulas))
 
 
 def _erase(book: Book, table: Table, column: int, rows: Rows) -> None:

@@ -13,7 +13,7 @@ from neuralyst_xl.engine.encoding.columns import UNSEEN
 from neuralyst_xl.engine.model import Model
 from neuralyst_xl.sheet.cells.book import Book
 from neuralyst_xl.sheet.cells.changes import WriteColumn
-from neuralyst_xl.sheet.cells.grid import Kind, Rows
+from neuralyst_xl.sheet.cells.grid import Kind, Rows, unite_rows
 from neuralyst_xl.sheet.network.accounting import Account, account_of_table, with_symbols
 from neuralyst_xl.sheet.network.dataset import Dataset, read_column
 from neuralyst_xl.sheet.network.scaling_rows import SCALING_MODES
@@ -34,10 +34,10 @@ def with_rows_to_predict(book: Book, table: Table, model: Model) -> Table:
     rows, passed[SCALING] = table.rows[~is_scaling], table.rows[is_scaling]
     for why in passed.keys() & {NOTE, UNITS}:
         is_data = _hold_inputs(book, table, model, passed[why])
-        rows, passed[why] = np.union1d(rows, passed[why][is_data]), passed[why][~is_data]
+        rows, passed[why] = unite_rows(rows, passed[why][is_data]), passed[why][~is_data]
     if book.is_new and len(rows):  # In a CSV, a line of bare commas is a record; in a sheet, it is spacing.
         span = np.arange(table.header_row + 1, rows[-1])
-        passed[EMPTY] = np.setdiff1d(span, np.concatenate([rows, *passed.values()]))
+        passed[EMPTY] = span[~np.isin(span, np.concatenate([rows, *passed.values()]))]
     return replace(table, rows=rows, passed_over=passed)
 
 

@@ -63,12 +63,12 @@ class NumberColumn:
 
     def places_by_format(self, rows: Rows) -> dict[str, Rows]:
         """The places in `rows` of the real numbers."""
-        real = np.flatnonzero(self.grid.column(self.column).at(rows).kinds == Kind.NUMBER)
         if not self.formats:
             return {}
+        real = np.flatnonzero(self.grid.column(self.column).at(rows).kinds == Kind.NUMBER)
         names, codes = np.unique([run.number_format for run in self.formats], return_inverse=True)
         worn = codes[np.searchsorted([run.top for run in self.formats], rows[real], "right") - 1]
-        return {str(names[code]): real[worn == code] for code in np.unique(worn)}
+        return {str(names[code]): real[worn == code] for code in np.flatnonzero(np.bincount(worn))}
 
     def labels(self, rows: Rows, reading: ParsedColumn) -> list[tuple[str, str, Rows]]:
         """Each unit and currency, typed or in a number format, with its places in `rows`."""
@@ -77,9 +77,10 @@ class NumberColumn:
         labels: list[tuple[str, str, Rows]] = [
             (shape.unit, shape.currency, texts[indexes]) for shape, indexes in shapes
         ]
-        labels += [
-            (*unit_and_currency(worn), indexes) for worn, indexes in self.places_by_format(rows).items()
-        ]
+        if any(any(unit_and_currency(worn)) for worn in {run.number_format for run in self.formats}):
+            labels += [
+                (*unit_and_currency(worn), indexes) for worn, indexes in self.places_by_format(rows).items()
+            ]
         return [label for label in labels if label[0] or label[1]]
 
 
@@ -138,25 +139,29 @@ def read_as_trained(source: NumberColumn, rows: Rows, name: str, notation: Notat
     grid = replace(source.grid, hints=replace(source.grid.hints, trained=locale_hints_of(notation)))
     reading = read_numbers(grid, source.sheet, source.column, rows, source.from_1904, any_unit=True)
     assert reading.parsed, "the reading is of numbers"
-    clashes: Column = np.full(len(rows), "", object)
+    causes: list[tuple[Rows, str]] = []
     texts = np.flatnonzero(grid.column(source.column).at(rows).kinds == Kind.TEXT)
     for status, option, was in (
         (ParseStatus.OTHER_MARK, "--decimal", notation.decimal),
         (ParseStatus.OTHER_ORDER, "--date-order", notation.date_order),
     ):
         if was in _OTHER:
-            clashes[texts[reading.parsed.are(status)]] = (
+            cause = (
                 f"{name} has two readings: the new data has {_IN_WORDS[_OTHER[was]]}, "
                 f"but training had {_IN_WORDS[was]} (choose with {option})"
             )
+            causes.append((texts[reading.parsed.are(status)], cause))
     for unit, currency, indexes in source.labels(rows, reading):
         if found := find_unit_mismatch(notation, name, unit, currency):
-            clashes[indexes] = f"{name} is in {found[0]}, but was trained in {found[1]}"
+            causes.append((indexes, f"{name} is in {found[0]}, but was trained in {found[1]}"))
+    if not any(len(indexes) for indexes, _ in causes):
+        return reading
+    clashes: Column = np.full(len(rows), "", object)
+    for indexes, cause in causes:
+        clashes[indexes] = cause
     clashing = clashes != ""
     values = np.where(clashing, UNSEEN, reading.values)
-    return replace(
-        reading, values=values, bad=reading.bad & ~clashing, clashes=clashes if clashing.any() else None
-    )
+    return replace(reading, values=values, bad=reading.bad & ~clashing, clashes=clashes)
 
 
 def describe_change(header: str, then: Notation, now: Notation) -> str:
