@@ -11,12 +11,13 @@ from neuralyst_xl.engine.algorithms.backpropagation.genetic.search import search
 from neuralyst_xl.engine.training import never_stop
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.parallel import map_in_parallel
+from tests.support.machine import with_dask
 from tests.support.training_data import problem, waves
 
 
 @contextmanager
 def cluster_of(workers):
-    distributed = pytest.importorskip("distributed")
+    distributed = with_dask()
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with distributed.LocalCluster(n_workers=workers, **options) as cluster:
         yield cluster

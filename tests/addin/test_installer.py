@@ -1,6 +1,7 @@
 """The Windows installer under Wine, from a silent install to an uninstall. `.ci/installer` runs this."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 
 from neuralyst_xl import Workbook
 from tests.support.desktop import until
+from tests.support.machine import ROOT
 from tests.support.vba import Macros
 from tests.support.wine import new_prefix
 from tests.support.workbooks import values
@@ -75,7 +77,16 @@ def fit_the_demo(wine, folder):
     compiled = compiled_kernels(wine)
     wine.run("cmd", "/c", "neuralyst", "demo")
     assert "Report" in values(Workbook(folder / "neuralyst-demo.xlsx"))
-    assert compiled and compiled_kernels(wine) == compiled, "the first Fit had to compile"
+    # The demo is one kind of work. A number, a symbol and a forecast may each have kernels of their own.
+    for name in ("mixes.xlsx", "loans.xlsx", "stores.xlsx"):
+        shutil.copy(ROOT / "sample_workbooks" / name, folder)
+    for line in (
+        "fit mixes.xlsx --target Strength",
+        "fit loans.xlsx --target Default",
+        "forecast stores.xlsx --target Sales --steps 2",
+    ):
+        wine.run("cmd", "/c", "neuralyst", *line.split())
+    assert compiled and compiled_kernels(wine) == compiled, "the first Fit or Forecast had to compile"
 
 
 def click_a_button(wine, folder):

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from neuralyst_xl import Workbook
+from tests.support.machine import with_dask
 from tests.support.sampling import IS_FULL
 from tests.support.workbooks import editing, flats, json_lines, neuralyst, set_up, values, weights
 
@@ -96,7 +97,7 @@ def test_a_folder_with_three_bad_files(tmp_path):
 
 
 def test_a_batch_on_a_cluster_gives_the_same_values(trained_flats, tmp_path):
-    distributed = pytest.importorskip("distributed")
+    distributed = with_dask()
     sent = [Workbook(shutil.copy(trained_flats.path, tmp_path / f"{n}.xlsx")) for n in range(2)]
     with distributed.LocalCluster(
         n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None

@@ -48,6 +48,12 @@ def with_rust(module):
     return importlib.import_module(module)
 
 
+def with_dask():
+    if IS_WINE:
+        pytest.skip("Dask waits for Windows' coarse clock to repeat itself, which Wine's never does")
+    return pytest.importorskip("distributed")
+
+
 def outside_data(*parts):
     """A file or folder of other people's tables and workbooks, which are not part of the project."""
     path = Path(os.environ.get("NEURALYST_TEST_DATA", ROOT.parent / "shared")).joinpath(*parts)
