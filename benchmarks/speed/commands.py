@@ -16,6 +16,7 @@ from neuralyst_xl import Workbook
 
 SMALL_ROWS, USUAL_ROWS = 300, 5_000
 _TARGET = {"target": "y"}
+_SHORT_SEARCH = {"generations": 2, "fitness-limit": 10, "epoch-limit": 20}
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ JOBS = {
     "setup": Job("setup", inputs.table_book, _TARGET, peers.OPENPYXL),
     "fit": Job("fit", inputs.table_book, _TARGET, peers.FIT),
     "train": Job("train", inputs.untrained_book, {"epochs": 20}, peers.TRAIN),
-    "evolve": Job("evolve", inputs.untrained_book, {"settings": {"generations": 2, "fitness-limit": 10}}),
+    "evolve": Job("evolve", inputs.untrained_book, {"settings": _SHORT_SEARCH}),
     "run": Job("run", peer=peers.OPENPYXL),
     "predict": Job("predict", peer=peers.CSV_TO_CSV),
     "report": Job("report"),
@@ -70,8 +71,15 @@ def spell_options(options):
 
 
 @cache
+def warm_up(folder, name):
+    """So that no time has the compiling of kernels in it, nor a `Workbook`'s the imports."""
+    by_workbook(folder, JOBS[name], SMALL_ROWS)
+
+
+@cache
 def by_command_line(folder, name, rows):
     job = JOBS[name]
+    warm_up(folder, "fit" if name == "crossvalidate" else name)  # It trains as Fit does, and takes longer.
     path, options = job.prepare(folder, rows)
     spent = cost(*NEURALYST, job.command, path, *spell_options(options))
     if name == "fit":  # The later jobs start from it, and need not wait for another.
@@ -80,7 +88,6 @@ def by_command_line(folder, name, rows):
 
 
 def by_workbook(folder, job, rows):
-    """In this process, so that it pays for each import only once."""
     path, options = job.prepare(folder, rows)
     started = time.process_time()
     getattr(Workbook(path), job.command)(**options)

@@ -26,6 +26,8 @@ def join_codes(codes: Iterable[Indexes]) -> Indexes:
     joined, *rest = codes
     for each in rest:
         joined = np.unique(joined * (each.max(initial=0) + 1) + each, return_inverse=True)[1]
+        if count_codes(joined) == len(joined):  # Every row is apart already.
+            break
     return joined
 
 
