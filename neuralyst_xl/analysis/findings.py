@@ -19,6 +19,7 @@ from neuralyst_xl.analysis.interaction import (
     Surface,
     describe_interaction,
     find_strongest_interaction,
+    list_top_axes,
 )
 from neuralyst_xl.analysis.key_scores import estimate_scores
 from neuralyst_xl.analysis.leaks import find_leaks
@@ -113,11 +114,7 @@ def examine(report_data: ReportData) -> Findings:
     )
     targets, learned = [], {}
     for index, comparison in enumerate(comparisons):
-        leaders = [lags[rank.name] for rank in by_lag[index]] or [
-            columns[rank.name] for rank in by_column[index]
-        ]
-        sources = [min(group, key=lambda source: model.inputs[source].lag) for group in leaders]
-        sources = [source for source in sources if not model.inputs[source].score]  # Text has no curve.
+        sources = list_top_axes(graph, by_lag[index] or by_column[index], lags if by_lag[index] else columns)
         shown = sources[:_CURVES] if len(comparisons) <= _TARGETS_WITH_CURVES else []
         curves = [compute_dependence(graph, report_data.modes[Mode.TRAIN], source, index) for source in shown]
         assessment = _assess(report_data, evidence, index, by_column[index])

@@ -14,12 +14,12 @@ from neuralyst_xl.analysis.levels import NO_SYMBOL, read_level
 from neuralyst_xl.analysis.trials import count_affordable_rows, predict_trials
 from neuralyst_xl.engine.arrays import Floats, Mask
 from neuralyst_xl.engine.encoding.columns import ColumnEncoding
-from neuralyst_xl.engine.graph import InferenceGraph, Prediction, group_by_column
+from neuralyst_xl.engine.graph import InferenceGraph, Prediction
 from neuralyst_xl.engine.grouping import find_commonest
 from neuralyst_xl.engine.splits import sample
 
 NOTABLE_SHARE = 0.02  # Of the output's variance.
-_LEADERS = 6
+_MOST_AXES = 6
 _PAIRED_ROWS = 300
 _SURFACE_ROWS = 50
 _SMALL_SIZE = 9
@@ -51,11 +51,10 @@ class Surface:
     has_data: Mask
 
 
-def list_top_axes(graph: InferenceGraph, ranking: Ranking) -> list[int]:
-    """The inputs that matter most and can be an axis: of a column's lags the latest, and no text."""
-    columns = group_by_column(graph.inputs)
-    latest = (min(columns[rank.name], key=lambda source: graph.inputs[source].lag) for rank in ranking)
-    return [source for source in latest if not graph.inputs[source].score][:_LEADERS]
+def list_top_axes(graph: InferenceGraph, ranking: Ranking, groups: Mapping[str, Sequence[int]]) -> list[int]:
+    """The inputs that matter most and can be an axis: of a ranked group's lags the latest, and no text."""
+    latest = (min(groups[rank.name], key=lambda source: graph.inputs[source].lag) for rank in ranking)
+    return [source for source in latest if not graph.inputs[source].score][:_MOST_AXES]
 
 
 def find_interaction(
@@ -82,7 +81,7 @@ def find_strongest_interaction(
     found = [
         (interaction, target)
         for target, sources in candidates.items()
-        if (interaction := find_interaction(graph, inputs, sources[:_LEADERS], target, symbols[target]))
+        if (interaction := find_interaction(graph, inputs, sources, target, symbols[target]))
         and interaction.share >= NOTABLE_SHARE
     ]
     if not found:

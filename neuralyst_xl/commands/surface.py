@@ -80,7 +80,8 @@ def surface(
 
 def _choose_axes(graph: InferenceGraph, train: Examples, target: int, symbol: int) -> list[int]:
     """The pair that interacts most, if any does, and then the inputs that matter most."""
-    leaders = list_top_axes(graph, rank_inputs(graph, train, group_by_column(graph.inputs))[target])
+    columns = group_by_column(graph.inputs)
+    leaders = list_top_axes(graph, rank_inputs(graph, train, columns)[target], columns)
     found = find_interaction(graph, train.inputs, leaders, target, symbol)
     return [*(found.sources if found and found.share >= NOTABLE_SHARE else ()), *leaders]
 
