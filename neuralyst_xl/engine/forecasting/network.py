@@ -15,6 +15,7 @@ from neuralyst_xl.engine.algorithms.automatic.matrix import Singles
 from neuralyst_xl.engine.arrays import Floats, Indexes
 from neuralyst_xl.engine.forecasting.calendar import waves, year_waves
 from neuralyst_xl.engine.forecasting.panel import Panel, has_many_zeros
+from neuralyst_xl.engine.grouping import mean_of_known
 
 _MEMBERS = 4  # Half scale a window by its changes, and half by its level.
 _HIDDEN, _FEW_HIDDEN, _PLAN_HIDDEN = 64, 32, 16
@@ -26,7 +27,7 @@ _HORIZONS_BACK = 10
 _MOST_NUMBERS = 3_000_000  # In the windows that are trained on.
 _EXTRAS = 6  # The window's fullness and roughness, and its place in the season and the year.
 
-Report = Callable[[float, float], bool]  # Hears of the share that is done and the error, and may say stop.
+_Reporter = Callable[[float, float], bool]  # Hears of the share that is done and the error, and may say stop.
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class ForecastNetwork:
         for layer, part in zip(self._layers, np.split(weights, ends[:-1]), strict=True):
             layer[:] = part.reshape(layer.shape)
 
-    def train(self, history: History, report: Report) -> None:
+    def train(self, history: History, report: _Reporter) -> None:
         """By absolute error, but by squared error on series with many zeros, whose median is no forecast."""
         from neuralyst_xl.engine.algorithms.automatic.mlp import schedule_rates
 
@@ -98,32 +99,34 @@ class ForecastNetwork:
         actual = history.known[series[:, None], np.minimum(ahead, history.panel.length - 1)]
         is_known = (ahead < history.panel.length) & ~np.isnan(actual)
         targets = np.nan_to_num((actual - levels) / scales).clip(-100, 100).astype(np.float32)
-        counts = (is_known * _weigh_windows(history, series, scales, self.shape.season)).astype(np.float32)
+        loss_weights = np.where(
+            is_known, _weigh_windows(history, series, scales, self.shape.season), 0
+        ).astype(np.float32)
         is_sparse = has_many_zeros(history.panel.values)[series, None]
         plans = self._encode_plans(history)
-        reach = (scales[1] / scales).astype(np.float32)
+        plan_scales = (scales[1] / scales).astype(np.float32)
         updates, batch = min(100 + self.windows // 4, _MOST_UPDATES), min(self.windows, _BATCH)
-        kinds = np.arange(_MEMBERS)[:, None] % 2
+        scalings = np.arange(_MEMBERS)[:, None] % 2
         for update, rate in enumerate(_RATE * schedule_rates(updates)):
             rows = self._random.integers(self.windows, size=(_MEMBERS, batch))
-            windows = inputs[kinds, rows]
-            errors = self._forward(0, windows) + self._forward(1, windows) - targets[kinds, rows]
-            counted = counts[kinds, rows]
+            windows = inputs[scalings, rows]
+            errors = self._forward(0, windows) + self._forward(1, windows) - targets[scalings, rows]
+            batch_weights = loss_weights[scalings, rows]
             if self.shape.plans:  # A few steps at a time, since each costs a pass of its own.
                 steps = self._random.permutation(self.shape.steps)[:_PLAN_STEPS]
                 planned = plans[series[rows][..., None], origins[rows][..., None] + steps]
                 added = self._forward(2, planned.reshape(_MEMBERS, -1, planned.shape[-1]))
-                errors[..., steps] += added.reshape(_MEMBERS, batch, -1) * reach[kinds, rows]
-                counted *= np.isin(np.arange(self.shape.steps), steps)
-            slopes = np.where(is_sparse[rows], errors.clip(-8, 8), np.sign(errors)) * counted
-            each = [slopes, slopes]
+                errors[..., steps] += added.reshape(_MEMBERS, batch, -1) * plan_scales[scalings, rows]
+                batch_weights[..., ~np.isin(np.arange(self.shape.steps), steps)] = 0
+            gradients = np.where(is_sparse[rows], errors.clip(-8, 8), np.sign(errors)) * batch_weights
+            each = [gradients, gradients]
             if self.shape.plans:
-                each.append((slopes[..., steps] * reach[kinds, rows]).reshape(_MEMBERS, -1, 1))
+                each.append((gradients[..., steps] * plan_scales[scalings, rows]).reshape(_MEMBERS, -1, 1))
             for path, path_slopes in zip(self._paths, each, strict=True):
-                for member, slope in zip(path, path_slopes, strict=True):
-                    member.learn(slope, rate, _DECAY)
+                for member, gradient in zip(path, path_slopes, strict=True):
+                    member.learn(gradient, rate, _DECAY)
             if update % 25 == 0:
-                error = float((np.abs(errors) * counted).sum() / max(counted.sum(), 1e-9))
+                error = float((np.abs(errors) * batch_weights).sum() / max(batch_weights.sum(), 1e-9))
                 if report(update / updates, error):
                     self.windows = 0  # Half trained, it is not the network that the backtest judged.
                     return
@@ -131,8 +134,8 @@ class ForecastNetwork:
     def predict(self, history: History) -> Floats:
         count, length = history.known.shape
         inputs, levels, scales = self._encode(history, np.arange(count), np.full(count, length))
-        kinds = np.arange(_MEMBERS) % 2
-        outputs = (self._forward(0, inputs[kinds]) + self._forward(1, inputs[kinds])) * scales[kinds]
+        scalings = np.arange(_MEMBERS) % 2
+        outputs = (self._forward(0, inputs[scalings]) + self._forward(1, inputs[scalings])) * scales[scalings]
         if self.shape.plans:
             planned = self._encode_plans(history)[:, length:]
             added = np.array(
@@ -204,8 +207,7 @@ class ForecastNetwork:
 
 def measure_changes(values: Floats, lag: int) -> Floats:
     """Each series' mean absolute change over `lag` periods, or 0 if it has none."""
-    changes = np.abs(values[:, lag:] - values[:, :-lag])
-    return np.nansum(changes, axis=1) / np.maximum((~np.isnan(changes)).sum(axis=1), 1)
+    return mean_of_known(np.abs(values[:, lag:] - values[:, :-lag]), 1, 0.0)
 
 
 def measure_scales(values: Floats, season: int) -> Floats:
