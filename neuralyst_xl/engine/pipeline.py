@@ -28,10 +28,10 @@ from neuralyst_xl.engine.graph import InferenceGraph, Prediction
 from neuralyst_xl.engine.grouping import number_by_appearance
 from neuralyst_xl.engine.metrics import Score, score_with_guess
 from neuralyst_xl.engine.model import Model, check_size, round_encoding
-from neuralyst_xl.engine.series.forecast import feed_forecasts
 from neuralyst_xl.engine.series.keys import SeriesKey, find_series_key
 from neuralyst_xl.engine.series.lags import add_lags, window_contains
 from neuralyst_xl.engine.series.order import check_oldest_first, check_test_rows_last
+from neuralyst_xl.engine.series.recursive import feed_forecasts
 from neuralyst_xl.engine.settings import AUTOMATIC, Settings
 from neuralyst_xl.engine.training import TargetError, TimeLimitedWatcher, TrainingResult, Watcher, never_stop
 from neuralyst_xl.errors import NeuralystError
