@@ -7,14 +7,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median
 
+import numpy as np
+
 from neuralyst_xl.engine.algorithms.backpropagation.genetic.fitness import BY_EPOCHS, Search, Trial
 from neuralyst_xl.engine.setting_types import Sizes, join_list, split_list
 from neuralyst_xl.sheet.area.blocks import as_text, is_label
 from neuralyst_xl.sheet.cells import styles
 from neuralyst_xl.sheet.cells.address import LONGEST_TEXT, Area
-from neuralyst_xl.sheet.cells.changes import Change, Chart, Content, Series, Style
+from neuralyst_xl.sheet.cells.changes import Change, Content, Style
 from neuralyst_xl.sheet.cells.grid import Grid
-from neuralyst_xl.views.page import Page
+from neuralyst_xl.views.charts import Axis, Plot, Points
+from neuralyst_xl.views.page import RIGHT, Page
 
 LISTED = 10
 DROPPED = "Dropped inputs"
@@ -99,18 +102,16 @@ def _add_generations(page: Page, found: Search, fitness: Style) -> None:
         rows.append(
             [number, _keep_finite(best), _keep_finite(median(scores)), _keep_finite(found.stored.fitness)]
         )
-    header, top = ("Generation", "Best so far", "Median of new", "As it was"), page.row
-    body = page.add_table(header, rows, _RIGHT, fitness)
-    numbers, best_cells, medians, stored = map(body.column, range(1, 5))
-    series = (
-        Series(header[1], numbers, best_cells, styles.BLUE, "line" if len(rows) > 1 else "points"),
-        Series(header[2], numbers, medians, styles.ORANGE, "points"),
-        Series(header[3], numbers, stored, styles.GREY, "dashes"),
+    header = "Generation", "Best so far", "Median of new", "As it was"
+    numbers, bests, medians, stored = np.array(rows, np.float64).reshape(-1, 4).T.tolist()
+    points = (
+        Points(header[1], numbers, bests, styles.BLUE, "line" if len(rows) > 1 else "points"),
+        Points(header[2], numbers, medians, styles.ORANGE, "points"),
+        Points(header[3], numbers, stored, styles.GREY, "dashes"),
     )
-    area, title = Area(top, 6, top + 17, 10), "Fitness by generation"
-    page.extras.append(
-        Chart(page.sheet, area, "scatter", title, series, header[0], "Fitness", (0, max(len(rows), 5)))
-    )
+    across = Axis(header[0], (0, max(len(rows), 5)))
+    page.put_plot(Plot("scatter", "Fitness by generation", points, across, Axis("Fitness")), RIGHT, rows=18)
+    page.add_table(header, rows, _RIGHT, fitness)
 
 
 def _keep_finite(number: float) -> float | None:

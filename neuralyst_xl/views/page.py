@@ -22,6 +22,7 @@ from neuralyst_xl.sheet.cells.changes import (
     Style,
     Widths,
 )
+from neuralyst_xl.sheet.cells.grid import Grid
 from neuralyst_xl.views.charts import Plot
 
 COLUMNS = 10
@@ -35,6 +36,7 @@ _ROW_POINTS = 15.0
 _TITLE_POINTS = 28.0
 _PAGE_POINTS = 750.0  # What fits on Letter or A4, once the page is shrunk to its width.
 _FIRST_DATA_COLUMN = 27
+_TITLE_LETTERS_COMPARED = 250  # Excel cuts a longer title short.
 
 TITLE = replace(styles.TITLE, size=18)
 _HEADING = Style(bold=True, size=12, colour=styles.NAVY, rule_below=True)
@@ -203,3 +205,14 @@ class Page:
         self.fill_down(Area.cell(1, column), [header or None], _DATA_HEADER)
         self.fill_down(area, cells, Style(number_format=number_format))
         return area
+
+
+def find_typed_titles(grid: Grid, titles: Iterable[str]) -> list[str]:
+    """Those that `put_plot` did not give, since it heads each chart's data with the chart's title."""
+
+    def squeeze(text: object) -> str:
+        return "".join(str(text).split())  # Programs differ in how they keep spaces and line breaks.
+
+    headers = [squeeze(grid.value(1, column)) for column in grid.columns if column >= _FIRST_DATA_COLUMN]
+    starts = {title: squeeze(f"{title}:"[:_TITLE_LETTERS_COMPARED]) for title in titles}
+    return sorted(title for title, start in starts.items() if not any(h.startswith(start) for h in headers))

@@ -6,11 +6,14 @@ NEURALYST_SEEDS sets how many sequences are tried under each algorithm.
 import math
 import os
 import random
+import zipfile
 
 import openpyxl
 import pytest
 
 from neuralyst_xl import NeuralystError, Workbook
+from neuralyst_xl.hosts.open import open_book
+from tests.support.libreoffice import convert
 from tests.support.workbooks import editing, flats, refusal, set_up, table, write_table
 
 SEEDS = range(int(os.environ.get("NEURALYST_SEEDS", "1")))
@@ -161,6 +164,19 @@ def test_questions_to_the_network_keep_every_planted_value(trained_flats, seed):
         for name, options in commands:
             getattr(book, name)(**options)
         assert not user.lost_from(book)
+
+
+def test_a_typed_chart_title_is_kept_but_a_save_by_another_program_changes_none(trained_flats, tmp_path):
+    trained_flats.report()
+    book = Workbook(*convert([trained_flats.path], tmp_path / "calc"))
+    assert book.report()["report"]["sheet"] == "Report"
+    with zipfile.ZipFile(book.path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(book.path, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content.replace(b"<a:t>Residuals<", b"<a:t>Residuals, spring<"))
+    assert book.report()["report"]["sheet"] == "Report 2"
+    assert "Residuals, spring" in open_book(book.path).chart_titles("Report")
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -21,6 +21,7 @@ from neuralyst_xl.sheet.cells.draft import Draft, original_book
 from neuralyst_xl.sheet.cells.snapshot import Cell, CellSnapshot, digest_of, snapshot_cells
 from neuralyst_xl.sheet.network.evaluation import Evaluation
 from neuralyst_xl.sheet.network.network import SheetNetwork
+from neuralyst_xl.views.page import find_typed_titles
 
 EVERY_CELL = Area(1, 1, LAST_ROW, LAST_COLUMN)
 _TAG = "Neuralyst_Drawn"  # Scoped to the sheet itself, it outlives a deleted working area.
@@ -37,13 +38,11 @@ def _digest_all(book: Book, sheet: str, formulas: Mapping[Cell, str]) -> str:
 
 def snapshot_sheet(
     book: Book, sheet: str, formulas: Mapping[Cell, str]
-) -> tuple[CellSnapshot, tuple[int, int]]:
-    """All that a redraw would replace: the cells, and the numbers of tables and of charts and comments."""
-    grid = book.read(sheet)
-    return snapshot_cells(grid, formulas, EVERY_CELL), (
-        len(grid.tables),
-        book.count_charts_and_comments(sheet),
-    )
+) -> tuple[CellSnapshot, tuple[int | str, ...]]:
+    """All that a redraw would replace: cells, the counts of tables, charts and comments, and typed titles."""
+    grid, objects = book.read(sheet), book.count_charts_and_comments(sheet)
+    typed = find_typed_titles(grid, book.chart_titles(sheet)) if objects else []
+    return snapshot_cells(grid, formulas, EVERY_CELL), (len(grid.tables), objects, *typed)
 
 
 @dataclass(frozen=True)

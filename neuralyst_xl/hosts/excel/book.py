@@ -66,6 +66,10 @@ class ExcelBook:
 
         return self._link.ask(count)
 
+    def chart_titles(self, sheet: str) -> list[str]:
+        titles = self._link.ask(lambda book: [chart.title for chart in self._sheet(book, sheet).charts])
+        return [title for title in titles if title]
+
     def number_formats(self, sheet: str, column: int, top: int, bottom: int) -> list[FormatRun]:
         runs = self._link.ask(lambda book: self._format_runs(self._sheet(book, sheet), column, top, bottom))
         self._seen.number_formats[sheet, column] = runs[0][1]

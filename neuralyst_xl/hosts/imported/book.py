@@ -112,6 +112,9 @@ class ImportedBook:
     def count_charts_and_comments(self, sheet: str) -> int:
         return self._workbook().count_charts_and_comments(sheet) if self._batches else 0
 
+    def chart_titles(self, sheet: str) -> list[str]:
+        return self._workbook().chart_titles(sheet) if self._batches else []
+
     def apply(self, changes: Sequence[Change]) -> None:
         for change in changes:
             if isinstance(change, InsertRows):

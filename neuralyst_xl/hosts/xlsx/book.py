@@ -26,7 +26,7 @@ from neuralyst_xl.hosts.xlsx.parts.archive import (
     fingerprint_of,
     read_archive,
 )
-from neuralyst_xl.hosts.xlsx.parts.drawings import count_charts_and_comments
+from neuralyst_xl.hosts.xlsx.parts.drawings import count_charts_and_comments, read_chart_titles
 from neuralyst_xl.hosts.xlsx.parts.package import Package
 from neuralyst_xl.hosts.xlsx.parts.styles import Styles, number_format
 from neuralyst_xl.hosts.xlsx.parts.workbook import WorkbookPart
@@ -103,6 +103,12 @@ class FileBook:
         with _explain_damage(self._source):
             package, part = self._contents.workbook.package, self._contents.parts[self._stored_name(sheet)]
             return count_charts_and_comments(package, part)
+
+    def chart_titles(self, sheet: str) -> list[str]:
+        with _explain_damage(self._source):
+            return read_chart_titles(
+                self._contents.workbook.package, self._contents.parts[self._stored_name(sheet)]
+            )
 
     def number_formats(self, sheet: str, column: int, top: int, bottom: int) -> list[FormatRun]:
         with _explain_damage(self._source):

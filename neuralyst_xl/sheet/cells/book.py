@@ -54,6 +54,9 @@ class Book(Protocol):
     def count_charts_and_comments(self, sheet: str) -> int:
         """What FreshSheet may remove besides cells. Pictures and shapes always stay."""
 
+    def chart_titles(self, sheet: str) -> list[str]:
+        """Of the charts that have one."""
+
     def number_formats(self, sheet: str, column: int, top: int, bottom: int) -> list[FormatRun]:
         """The formats of a column's filled cells between two rows. The first run starts at `top`."""
 

@@ -111,6 +111,10 @@ class Draft:
                 count = count + 1 if isinstance(change, Chart) else 0
         return count
 
+    def chart_titles(self, sheet: str) -> list[str]:
+        """Of the charts that the book had, and still has. Those that the draft adds are not listed."""
+        return [] if sheet in self._fresh else self._book.chart_titles(sheet)
+
     def number_format(self, sheet: str, row: int, column: int) -> str:
         if sheet in self._fresh:
             return "General"

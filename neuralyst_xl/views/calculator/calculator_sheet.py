@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from neuralyst_xl.engine.encoding.notation import DAYS, MOMENTS
+from neuralyst_xl.engine.encoding.notation import DAYS, MOMENTS, Notation
 from neuralyst_xl.engine.graph import InferenceGraph
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.sheet.area.blocks import as_text
@@ -154,6 +154,10 @@ def _drop_local_link(content: Content) -> Content:
     return content
 
 
+def _show_unit(notation: Notation) -> str:
+    return "General" + "".join(f"\\{letter}" for letter in f" {notation.unit or notation.currency}")
+
+
 def _read_formats(network: SheetNetwork, graph: InferenceGraph) -> dict[str, str]:
     """Dates, percentages and money look as they do in the table."""
     names = {encoding.name for encoding in graph.encodings if not encoding.kind.holds_strings}
@@ -164,4 +168,9 @@ def _read_formats(network: SheetNetwork, graph: InferenceGraph) -> dict[str, str
         for each in graph.encodings
         if each.name in names and each.notation and each.notation.kind in _DATE_FORMATS
     }
-    return dates | {name: shown for name, shown in formats.items() if shown not in _PLAIN_FORMATS}
+    units = {  # Or as "62 kg" and "$40". A colleague must see which unit to type in.
+        each.name: _show_unit(each.notation)
+        for each in graph.inputs
+        if each.name in names and each.notation and (each.notation.unit or each.notation.currency)
+    }
+    return units | dates | {name: shown for name, shown in formats.items() if shown not in _PLAIN_FORMATS}

@@ -112,6 +112,14 @@ class _OneSeries(Recorded):
 
 
 class _Chart(Recorded):
+    @property
+    def HasTitle(self):
+        return bool(vars(self.ChartTitle).get("Text"))
+
+    @HasTitle.setter
+    def HasTitle(self, value):
+        """A title is had once it has a text."""
+
     def SetSourceData(self, source, plot_by):
         self.series.items = [_OneSeries("Series", Values=source)]
 

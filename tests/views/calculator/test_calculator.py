@@ -12,6 +12,7 @@ import pytest
 from neuralyst_xl import Workbook
 from neuralyst_xl.resources import find_bundled
 from tests.support.exported import INPUTS, SYMBOLS, recalculated
+from tests.support.libreoffice import convert
 from tests.support.workbooks import block, editing, flats, refusal, set_up, table, values, write_table
 
 
@@ -175,3 +176,13 @@ def test_a_network_with_no_weights_is_refused(tmp_path):
     book = write_table(tmp_path / "new.xlsx", flats())
     book.setup(target="Rent", settings={"algorithm": "Automatic"})
     assert "no weights" in refusal(book, "formulas").cause
+
+
+def test_an_input_shows_the_unit_that_it_was_trained_in(tmp_path):
+    rows = [["Weight", "Fee", "Dose"], *([f"{50 + n} kg", f"${n % 7 + 1}", n * 2.5] for n in range(40))]
+    book = set_up(tmp_path / "doses.xlsx", rows, "Dose", split="random")
+    book.train(epochs=2)
+    book.export(output=tmp_path / "sent.xlsx")
+    as_shown = "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,true"
+    [shown] = convert([tmp_path / "sent.xlsx"], tmp_path, as_shown)
+    assert re.search(r"Weight,[\d.]+ kg,[\d.]+ kg,.*\nFee,[\d.]+ \$,", shown.read_text(encoding="utf-8"))

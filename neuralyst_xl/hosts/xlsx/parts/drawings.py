@@ -15,6 +15,15 @@ def count_charts_and_comments(package: Package, sheet_part: str) -> int:
     return sum(link.kind in ("chart", "chartEx") for link in drawn) + sum(map(len, comments))
 
 
+def read_chart_titles(package: Package, sheet_part: str) -> list[str]:
+    charts = (
+        chart for part in package.linked(sheet_part, "drawing") for chart in package.linked(part, "chart")
+    )
+    runs = (package.xml(chart).iterfind("{*}chart/{*}title//{*}t") for chart in charts)
+    titles = ("".join(run.text or "" for run in title) for title in runs)
+    return [title for title in titles if title]
+
+
 def remove_charts(package: Package, sheet_part: str, frame: SheetFrame) -> None:
     for link in package.links(sheet_part, "drawing"):
         if link.target not in package:
