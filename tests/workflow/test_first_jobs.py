@@ -53,6 +53,7 @@ def test_a_random_walk_set_up_by_hand_is_set_beside_its_previous_value(tmp_path)
     assert result.headlines == (
         "On TEST rows the network does no better than repeating the previous value of Close.",
     )
+    assert 'Lags follow "Date".' in result.lines and not result["not_used"]["columns"]
     assert '"stock", from row 302' in str(book.forecast(steps=3))
     headers = openpyxl.load_workbook(book.path)["stock"][1]
     assert {cell.fill.fgColor.rgb[-6:] for cell in headers} == {styles.NAVY}

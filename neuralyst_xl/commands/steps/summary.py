@@ -99,7 +99,8 @@ def warn_of_no_skill(evaluation: Evaluation, scores: Scores | None = None) -> li
     """For the rows that had least to do with training, of those on which a baseline does as well."""
     if not evaluation.model.epochs:
         return [UNTRAINED]
-    for mode, pair in reversed((scores or {mode: evaluation.scores(mode) for mode in SCORED_MODES}).items()):
+    scores = scores or {mode: evaluation.scores(mode) for mode in SCORED_MODES}
+    for mode, pair in reversed(list(scores.items())):
         if not pair:
             continue
         failed: dict[str, list[str]] = {}

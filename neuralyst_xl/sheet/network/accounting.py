@@ -123,6 +123,9 @@ def account_of_network(network: SheetNetwork, dataset: Dataset | None) -> Accoun
     with suppress(NeuralystError):
         unread = f"text, which {network.settings.algorithm} cannot read; Automatic can"
         unused |= dict.fromkeys(map(network.column_of, network.left_out), unread)
+        if key := network.settings.lookback and network.record and network.record.model.timeline:
+            for header in filter(None, (key.date, *key.series)):  # The lags follow them.
+                unused.pop(network.find_column(header) or 0, None)
     account = account_of_table(data_grid(network.book, table.sheet), table, unused)
     if not is_our_mode_header(header := table.headers.get(table.mode_column or 0, "MODE")):
         account = replace(account, flags_from=header)
