@@ -125,9 +125,13 @@ class _ColumnTyper:
             top, bottom = rows[is_number][[0, -1]].tolist()
             self.formats.append((Area(top, column, bottom, column), spelled.number_format))
 
+    def _index(self, words: JoinedTexts) -> Floats:
+        distinct, places = words.factorize()
+        return np.fromiter(map(self.texts.__getitem__, distinct), np.float64, len(distinct))[places]
+
     def _pack(self, words: JoinedTexts, filled: int) -> tuple[Codes, Floats]:
         """The kinds and numbers of cells that hold text, errors or, in a column of them, TRUE and FALSE."""
-        numbers = np.fromiter(map(self.texts.__getitem__, words), np.float64, len(words))
+        numbers = np.concatenate([np.zeros(0), *map(self._index, words.split_blocks())])
         kinds, truths = np.full(len(words), Kind.TEXT, np.uint8), np.full(len(words), -1, np.int8)
         errors = np.flatnonzero(np.frombuffer(words.content, np.uint8)[words.starts] == ord("#"))
         kinds[errors[list(map(bool, map(_ERROR.fullmatch, words[errors])))]] = Kind.ERROR

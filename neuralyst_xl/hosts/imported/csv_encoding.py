@@ -17,7 +17,8 @@ from neuralyst_xl.sheet.cells.conventions import CODE_PAGES
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # A table has few words, so chardet's scores for it are close, and by them alone £ is often Ł.
 _HEAD_START = {"cp1252": 0.06, "cp1254": 0.0475, "cp1250": 0.035, "cp932": 0.03}
-_AS_SPACES = bytes.maketrans(bytes(range(ord("@"))), b" " * ord("@"))  # Digits, spaces and most punctuation.
+_AS_SPACES = bytes.maketrans(bytes(range(ord("@"))), b" " * ord("@"))  # Digits and most punctuation.
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _PIECE = 2**20
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 _AROUND = 12
@@ -37,16 +38,19 @@ def to_utf8(content: bytes, name: str, encoding: str | None) -> tuple[bytes, str
     if codec in ("ascii", "utf-8") and content.isascii():
         return content, codec
     try:
-        return content.decode(codec).encode(errors="surrogatepass"), codec
+        text = content.decode(codec)
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise NeuralystError(f"Line {line:,} of {name} is not text in {shown_name(codec)}.", cure) from None
+    return content if codec == "utf-8" else text.encode(errors="surrogatepass"), codec
 
 
 def _guess_encoding(content: bytes) -> str | None:
     weight = 1.0
     if content.isascii() and b"\0" not in content:
         content = content[:_ASCII_SAMPLE]  # The rest can say nothing more.
+        if not _CONTROL.search(content):
+            return "ascii"  # As chardet would say, but only after loading its models.
     elif not content.isascii() and np.frombuffer(content, np.uint8).min() >= ord("\t"):
         # Other words say nothing of the code page, yet sway the score: a header "Size" looks Hungarian.
         words = b" ".join(dict.fromkeys(_find_words_beyond_ascii(content)))

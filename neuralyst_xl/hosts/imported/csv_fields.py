@@ -35,7 +35,8 @@ class CsvColumns:
 
     def __init__(self, source: CsvText) -> None:
         self._parts: dict[int, list[tuple[Rows, Indexes, Indexes]]] = defaultdict(list)
-        pieces, size, widths = [source.content], len(source.content), [np.zeros(1, np.intp)]
+        pieces, size = [source.content], len(source.content)
+        widths: list[Indexes] = [np.zeros(1, np.intp)]
         for block in _split_blocks(source):
             starts, lengths = block.starts + block.offset, block.ends - block.starts
             for field, text in block.unescaped.items():  # These are not in the file, and so follow it.
@@ -52,8 +53,10 @@ class CsvColumns:
             fields = block.firsts[lines] + np.arange(width)[:, None]  # A row for each column.
             used = np.flatnonzero(lengths.take(fields).any(axis=1))
             rows, fields = (block.top + lines).astype(np.int32), fields[used]
-            for index, *spans in zip(used.tolist(), starts.take(fields), lengths.take(fields), strict=True):
-                self._parts[index + 1].append((rows, *spans))
+            for index, start, length in zip(
+                used.tolist(), starts.take(fields), lengths.take(fields), strict=True
+            ):
+                self._parts[index + 1].append((rows, start, length))
 
     def __iter__(self) -> Iterator[tuple[int, Rows, JoinedTexts]]:
         for column in sorted(self._parts):
@@ -123,7 +126,8 @@ def _split_piece(piece: bytes, separator: bytes, is_last: bool) -> _Block | None
     starts = _skip_spaces(codes, bounds[:-1])
     quotes = _find_quotes(codes, starts) if b'"' in piece else ends[:0]
     if len(quotes):
-        is_outside = np.searchsorted(quotes, ends) & 1 == 0
+        quotes_before = np.bincount(np.searchsorted(ends, quotes), minlength=len(ends)).cumsum()
+        is_outside = quotes_before & 1 == 0
         # A quote that is open for longer than any cell will not be mended by the rest of the file.
         if not is_outside[-1] and (is_last or len(piece) - quotes[-1] > 4 * LONGEST_CELL):
             is_outside[-1], ends[-1] = True, len(piece)

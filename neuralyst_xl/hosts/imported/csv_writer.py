@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice, repeat, zip_longest
@@ -11,7 +12,7 @@ import numpy as np
 
 from neuralyst_xl.engine.arrays import Floats
 from neuralyst_xl.errors import NeuralystError
-from neuralyst_xl.hosts.disk import Stamp, write_file
+from neuralyst_xl.hosts.disk import Stamp, replace
 from neuralyst_xl.hosts.imported.csv_encoding import is_unicode, shown_name
 from neuralyst_xl.hosts.imported.csv_fields import NO_LINE, Line
 from neuralyst_xl.hosts.imported.csv_text import CsvText, split_fields
@@ -53,23 +54,28 @@ def write_csv(
     """Write a source file's lines, less each row's `emptied` columns, with the grid's cells over them."""
     is_tabbed = path.suffix.lower() == ".tsv" or form.separator == " "  # Spaces cannot show an empty field.
     separator = "\t" if is_tabbed else form.separator
-    pieces = []
-    for number, ((line, width, is_open), row) in enumerate(_lay_out_rows(lines, grid, spells, separator), 1):
+    rows = enumerate(_lay_out_rows(lines, grid, spells, separator), 1)
+
+    def spell(number: int, source: Line, row: Sequence[str]) -> str:
+        line, width, is_open = source
         is_kept = width > 0 and separator == form.separator and not is_open
         if width and (not is_kept or number in emptied or any(row[:width])):
-            typed, gone = (
-                _quote(next(split_fields([line], form.separator)), separator),
-                emptied.get(number, ()),
-            )
-            old = ["" if column in gone else field for column, field in enumerate(typed, 1)]
+            typed = _quote(next(split_fields([line], form.separator)), separator)
+            old = [
+                "" if column in emptied.get(number, ()) else field for column, field in enumerate(typed, 1)
+            ]
             row = [new or field for new, field in zip_longest(row, old, fillvalue="")]
             is_kept = is_kept and row[:width] == typed
         if is_kept:
-            pieces.append(separator.join((line, *row[width:])))
-        else:
-            pieces.append((separator.join(row) or '""') if width or any(row) else "")
-    text = form.line_end.join([*pieces, ""])
-    write_file(path, _encode(text if is_tabbed else form.separator_line + text, form), replacing)
+            return separator.join((line, *row[width:]))
+        return (separator.join(row) or '""') if width or any(row) else ""
+
+    pieces = [_encode(("\ufeff" if form.has_mark else "") + ("" if is_tabbed else form.separator_line), form)]
+    while block := [spell(number, source, row) for number, (source, row) in islice(rows, _BLOCK)]:
+        pieces.append(_encode(form.line_end.join([*block, ""]), form))
+    if form.encoding == "ascii" and not all(map(bytes.isascii, pieces)):
+        pieces.insert(0, codecs.BOM_UTF8)  # Excel needs the mark.
+    replace(path, pieces, replacing)
 
 
 def _quote(fields: list[str], separator: str) -> list[str]:
@@ -82,12 +88,10 @@ def _quote(fields: list[str], separator: str) -> list[str]:
 
 
 def _encode(text: str, form: CsvText) -> bytes:
-    if form.encoding == "ascii":
-        return text.encode("ascii" if text.isascii() else "utf-8-sig", "replace")  # Excel needs the mark.
     try:
         # Only half a surrogate pair is replaced.
         errors = "replace" if is_unicode(form.encoding) else "strict"
-        return ("\ufeff" + text if form.has_mark else text).encode(form.encoding, errors)
+        return text.encode("utf-8" if form.encoding == "ascii" else form.encoding, errors)
     except UnicodeEncodeError as error:
         code_page, letter = shown_name(form.encoding), error.object[error.start]
         raise NeuralystError(

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from neuralyst_xl.engine.arrays import Floats, Indexes, Mask
 from neuralyst_xl.sheet.cells.conventions import NO_HINTS, ColumnHints, LocaleHints
 from neuralyst_xl.sheet.parsing.dates import Digits, parse_serials, read_field, read_whole
-from neuralyst_xl.sheet.parsing.joined_texts import JoinedTexts
-from neuralyst_xl.sheet.parsing.shape_groups import BLOCK, ShapeGroups
+from neuralyst_xl.sheet.parsing.joined_texts import BLOCK, JoinedTexts
+from neuralyst_xl.sheet.parsing.shape_groups import ShapeGroups
 from neuralyst_xl.sheet.parsing.text_patterns import (
     DateShape,
     NumberShape,
@@ -93,12 +93,12 @@ def parse_texts(
 
 
 class _Column:
-    """A column being read. A cell with two readings holds one in `values` and the other in `seconds`."""
+    """A column being read. A cell with two readings holds one in `values`, and the other in `seconds`."""
 
     def __init__(self, size: int, from_1904: bool) -> None:
         self.from_1904 = from_1904
         self.values = np.full(size, np.nan)
-        self.seconds = np.empty(size)  # With a decimal comma; or with the month first.
+        self.seconds: list[tuple[Indexes, Floats]] = []  # With a decimal comma; or with the month first.
         self.statuses = np.zeros(size, np.uint8)
         self.marks: set[str] = set()
         self.day_first: set[bool] = set()
@@ -139,7 +139,7 @@ class _Column:
         elif others:
             mark = "." if shape.decimals(".") else ","
             is_clear = starts_with_zero | bool(shape.shape[shape.exponent])  # Neither has thousands.
-            self.seconds[indexes] = others[0]
+            self.seconds.append((indexes, others[0]))
             if is_clear.any():
                 self.marks.add(mark)
                 clear = indexes[is_clear]
@@ -158,7 +158,7 @@ class _Column:
             self.day_first.update(order for order in fits if (fits[order] & ~fits[not order]).any())
             is_unclear = fits[True] & fits[False] & (found != swapped)
             found = np.where(fits[True], found, swapped)
-            self.seconds[indexes] = swapped
+            self.seconds.append((indexes, swapped))
             for name, seen in self.unordered.items():
                 seen.update(np.flatnonzero(np.bincount(read_field(digits, shape, name))).tolist())
         self.values[indexes] = found
@@ -183,7 +183,10 @@ class _Column:
         unclear = self.are(ParseStatus.UNCLEAR_MARK)
         if not unclear.any():
             return
-        readings = {".": self.values, ",": self.seconds}
+
+        def read(mark: str) -> Floats:
+            return (self.values if mark == "." else self._gather_seconds())[unclear]
+
         marks = self.marks or set(hints.around.marks)
         if hints.told.marks:
             marks = self.marks if len(self.marks) == 1 else set(hints.told.marks)
@@ -194,20 +197,26 @@ class _Column:
             marks = set(hints.trained.marks)
         elif len(marks) != 1:
             known = self._list_known_sizes(numbers)
-            marks = {mark for mark, reading in readings.items() if _is_near(np.abs(reading[unclear]), known)}
+            marks = {mark for mark in ".," if _is_near(np.abs(read(mark)), known)}
         elif (
             not self.marks
             and not self._has_exponents()
-            and _look_like_thousands(readings[min(marks)][unclear], self._list_known_sizes(numbers))
+            and _look_like_thousands(read(min(marks)), self._list_known_sizes(numbers))
         ):
             marks = set()
         if marks != {"."}:
-            np.copyto(self.values, self.seconds if marks == {","} else np.nan, where=unclear)
+            self.values[unclear] = read(",") if marks == {","} else np.nan
         if len(marks) == 1:
             np.putmask(self.statuses, unclear, ParseStatus.NUMBER.value)
             for shape, indexes in self.numbers:
                 if shape.unit:
                     self.statuses[indexes[unclear[indexes]]] = ParseStatus.MEASURE
+
+    def _gather_seconds(self) -> Floats:
+        seconds = np.empty(len(self.values))
+        for indexes, values in self.seconds:
+            seconds[indexes] = values
+        return seconds
 
     def _list_known_sizes(self, numbers: Floats) -> Floats:
         sure = self.are(ParseStatus.NUMBER) | self.are(ParseStatus.MEASURE)
@@ -244,7 +253,7 @@ class _Column:
             return
         self.statuses[unclear] = ParseStatus.DATE
         if False in orders:
-            self.values[unclear] = self.seconds[unclear]
+            self.values[unclear] = self._gather_seconds()[unclear]
 
     def _monthly_order(self) -> set[bool]:
         """1/1, 2/1 ... 12/1, year after year, are the firsts of months and not twelve days of January."""

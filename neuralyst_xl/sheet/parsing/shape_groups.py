@@ -7,13 +7,9 @@ from collections.abc import Collection, Iterator, Mapping
 import numpy as np
 
 from neuralyst_xl.engine.arrays import Indexes
-from neuralyst_xl.sheet.parsing.joined_texts import Codes, JoinedTexts, decode_rows
+from neuralyst_xl.sheet.parsing.joined_texts import Codes, JoinedTexts, decode_rows, group_rows
 from neuralyst_xl.sheet.parsing.text_patterns import LONGEST_SHAPE, normalise_texts
 
-BLOCK = 65_536  # The most texts that are grouped at once.
-
-_INDEX_BITS = np.uint64(BLOCK - 1)
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # Of Fibonacci hashing.
 _FULL_WIDTH = 0xEF  # The first byte of each full-width digit.
 
 
@@ -22,14 +18,12 @@ class ShapeGroups:
         self._table = table = _tabulate(texts)
         is_digit = table - np.uint8(ord("0")) < 10
         shapes = np.maximum(table, is_digit.view(np.uint8) * np.uint8(ord("9")))
-        self._order, bounds = _group_rows(shapes)
+        self._order, bounds = group_rows(shapes)
         appearance = np.argsort(self._order[bounds[:-1]])
         self._starts, self._sizes = bounds[appearance], np.diff(bounds)[appearance]
         self._typed = shapes.take(self._order[self._starts], axis=0)
         # Several groups may have one shape, as they do when only some of its texts are padded.
-        self._shapes = normalise_texts(
-            decode_rows(np.hstack([self._typed, np.zeros((len(appearance), 1), np.uint8)]))
-        )
+        self._shapes = normalise_texts(decode_rows(self._typed))
         self.counts = dict.fromkeys(self._shapes, 0)  # In order of appearance.
         for shape, size in zip(self._shapes, self._sizes.tolist(), strict=True):
             self.counts[shape] += size
@@ -65,29 +59,7 @@ class ShapeGroups:
 
 
 def _tabulate(texts: JoinedTexts) -> Codes:
-    """The rows are whole words of 8 bytes."""
-
-    def tabulate(some: JoinedTexts) -> Codes:
-        return some.tabulate(-(-int(some.lengths.max(initial=1)) // 8) * 8)
-
-    if texts.lengths.max() <= LONGEST_SHAPE and not ((table := tabulate(texts)) == _FULL_WIDTH).any():
+    if texts.lengths.max() <= LONGEST_SHAPE and not ((table := texts.tabulate()) == _FULL_WIDTH).any():
         return table
     plain = normalise_texts(list(texts))
-    return tabulate(JoinedTexts.of([text if len(text) <= LONGEST_SHAPE else "words" for text in plain]))
-
-
-def _group_rows(table: Codes) -> tuple[Indexes, Indexes]:
-    """An order in which equal rows follow one another, top down; and the bounds of each run of them.
-
-    Sorting each row's hash with its index is far quicker than sorting the rows. A clash only splits a run.
-    """
-    words, hashes = table.view(np.uint64), np.zeros(len(table), np.uint64)
-    for word in words.T:
-        hashes = (hashes ^ word ^ (hashes >> np.uint64(29))) * _MULTIPLIER
-    keys = np.sort(hashes & ~_INDEX_BITS | np.arange(len(table), dtype=np.uint64))
-    order = (keys & _INDEX_BITS).view(np.int64)
-    is_first = np.zeros(len(table) + 1, bool)
-    is_first[[0, -1]] = True
-    for word in words.take(order, axis=0).T:
-        is_first[1:-1] |= word[1:] != word[:-1]
-    return order, np.flatnonzero(is_first)
+    return JoinedTexts.of([text if len(text) <= LONGEST_SHAPE else "words" for text in plain]).tabulate()

@@ -122,9 +122,9 @@ def read_symbols(grid: Grid, sheet: str, column: int, rows: Rows) -> ParsedColum
         indexes = np.flatnonzero(cells.kinds == kind)
         _, firsts, codes = np.unique(cells.numbers[indexes], return_index=True, return_inverse=True)
         values[indexes] = np.array(list(map(symbol_text, grid.values(cells[indexes[firsts]]))), object)[codes]
-    texts, codes = _list_distinct_texts(grid, cells)
-    values[cells.kinds == Kind.TEXT] = np.array(_without_full_stops(tidy_texts(texts)), object)[codes]
-    _read_numeric_symbols(cells, _parse_texts(grid, cells, texts, codes), values)
+    texts, places = _list_distinct_texts(grid, cells)
+    values[cells.kinds == Kind.TEXT] = np.array(_without_full_stops(tidy_texts(texts)), object)[places]
+    _read_numeric_symbols(cells, _parse_texts(grid, cells, texts, places), values)
     return ParsedColumn(ColumnKind.SYMBOL, values, *_find_valueless(grid, sheet, column, cells, rows))
 
 

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from neuralyst_xl.engine.arrays import Indexes, Mask
 from neuralyst_xl.sheet.cells.address import LAST_ROW
 from neuralyst_xl.sheet.cells.grid import Cells, Grid, Kind
-from neuralyst_xl.sheet.parsing.joined_texts import JoinedTexts
+from neuralyst_xl.sheet.parsing.joined_texts import BLOCK, JoinedTexts
 from neuralyst_xl.sheet.parsing.keys import symbol_text
 from neuralyst_xl.sheet.parsing.parse import GAP_WORDS
-from neuralyst_xl.sheet.parsing.shape_groups import BLOCK, ShapeGroups
+from neuralyst_xl.sheet.parsing.shape_groups import ShapeGroups
 from neuralyst_xl.sheet.parsing.text_patterns import (
     NumberShape,
     is_accounting_zero,

@@ -134,7 +134,8 @@ def _have_values(types: CellTypes, lines: Indexes, indexes: Indexes, mode_column
     """Formulas that wait under the table, right of the mode column and with no value, do not make a row."""
     least = np.where(types.columns[indexes] > (mode_column or LAST_COLUMN), CellType.GAP, CellType.EMPTY)
     span = slice(lines[0], lines[-1] + 1) if len(lines) else slice(0, 0)
-    return (types.block(span, indexes) > least.astype(np.uint8)).any(axis=1)[lines - span.start]
+    has_value = np.asarray((types.block(span, indexes) > least.astype(np.uint8)).any(axis=1))
+    return has_value[lines - span.start]
 
 
 def _is_margin(types: CellTypes, line: int, index: int) -> bool:

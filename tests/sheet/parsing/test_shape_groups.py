@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from neuralyst_xl.sheet.parsing import shape_groups
+from neuralyst_xl.sheet.parsing import joined_texts
 from neuralyst_xl.sheet.parsing.joined_texts import JoinedTexts
 from neuralyst_xl.sheet.parsing.parse import parse_texts
 
@@ -52,16 +52,18 @@ def test_joined_texts_are_the_list():
     for step in (2, 7):
         assert list(joined[np.arange(250) % step == 0]) == texts[::step]
     assert list(JoinedTexts.of([*texts, "é" * 99])) == [*texts, "é" * 99]
+    distinct, places = joined.factorize()
+    assert (list(distinct), list(distinct[places])) == (texts[:5], texts)
 
 
 @pytest.mark.parametrize(
-    "multiplier", [shape_groups._MULTIPLIER, np.uint64(0)], ids=["usual", "all hashes clash"]
+    "multiplier", [joined_texts._MULTIPLIER, np.uint64(0)], ids=["usual", "all hashes clash"]
 )
 def test_numbers_are_read_as_python_reads_them(monkeypatch, multiplier):
-    monkeypatch.setattr(shape_groups, "_MULTIPLIER", multiplier)
+    monkeypatch.setattr(joined_texts, "_MULTIPLIER", multiplier)
     chance = random.Random(1)
     forms = ["{:.0f}", "{:.2f}", "{:.9f}", "{!r}", "{:.3e}"]
-    count = shape_groups.BLOCK + 99 if multiplier else 999
+    count = joined_texts.BLOCK + 99 if multiplier else 999
     texts = [
         chance.choice(forms).format(chance.gauss(0, 1) * 10 ** chance.randrange(7)) for _ in range(count)
     ]
