@@ -81,10 +81,7 @@ def by_command_line(folder, name, rows):
     job = JOBS[name]
     warm_up(folder, "fit" if name == "crossvalidate" else name)  # It trains as Fit does, and takes longer.
     path, options = job.prepare(folder, rows)
-    spent = cost(*NEURALYST, job.command, path, *spell_options(options))
-    if name == "fit":  # The later jobs start from it, and need not wait for another.
-        shutil.copy(path, folder / f"fitted {rows}.xlsx")
-    return spent
+    return cost(*NEURALYST, job.command, path, *spell_options(options))
 
 
 def by_workbook(folder, job, rows):

@@ -73,11 +73,13 @@ def untrained_book(folder, rows):
 
 
 def fitted_book(folder, rows):
-    return keep_result(folder / f"fitted {rows}.xlsx", "fit", table_book(folder, rows))
+    """Its network has one size, so that only the rows grow. Fit would choose a larger one for more rows."""
+    path = folder / f"fitted {rows}.xlsx"
+    return keep_result(path, "fit", table_book(folder, rows), "--set", "hidden-layers=48,32")
 
 
-def keep_result(path, command, table):
-    return _keep(path, lambda path: cost(*NEURALYST, command, table, "--target", "y", "-o", path))
+def keep_result(path, command, table, *options):
+    return _keep(path, lambda path: cost(*NEURALYST, command, table, "--target", "y", "-o", path, *options))
 
 
 def _keep(path, make):

@@ -49,4 +49,4 @@ def rank_codes(codes: Indexes) -> Floats:
 def measure_chance_of_match(codes: Indexes) -> float:
     """The chance that two different rows have the same code."""
     sizes = np.bincount(codes).astype(float)
-    return float(sizes @ (sizes - 1)) / max(len(codes) * (len(codes) - 1), 1)
+    return float((sizes * (sizes - 1)).sum()) / max(len(codes) * (len(codes) - 1), 1)
