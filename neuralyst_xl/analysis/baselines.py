@@ -115,12 +115,15 @@ def _fit_least_squares(design: Floats, actual: Floats, penalties: Floats) -> Flo
 def _fit_logistic(design: Floats, actual: Floats, symbols: int) -> Floats:
     """Logistic regression with an L2 penalty (C = 1). Two symbols share one set of weights, half to each."""
     known = np.isfinite(actual)
-    design, truth = design[known], actual[known, None] == np.arange(symbols)
+    # Each symbol's column lies together in memory, since NumPy is slow along a short row.
+    design, truth = np.asfortranarray(design[known]), (np.arange(symbols)[:, None] == actual[known]).T
     penalty = np.append(np.full(design.shape[1] - 1, 2.0 if symbols == 2 else 1.0), 0.0)[:, None]
 
     def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
-        probabilities = softmax(design @ weights)
-        loss = (penalty * weights**2).sum() / 2 - np.log(probabilities[truth].clip(1e-300)).sum()
+        probabilities = softmax((weights.T @ design.T).T)
+        loss = (penalty * weights**2).sum() / 2 - np.log(
+            (probabilities * truth).sum(axis=1).clip(1e-300)
+        ).sum()
         return loss / len(actual), (design.T @ (probabilities - truth) + penalty * weights) / len(actual)
 
     return minimise(loss_and_gradient, np.zeros((design.shape[1], symbols)))

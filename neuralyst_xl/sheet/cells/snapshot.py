@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from neuralyst_xl.sheet.cells.address import Area
 from neuralyst_xl.sheet.cells.book import Book
@@ -22,6 +23,7 @@ _FORMULA_PART = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _TRUTH_FORMULAS = {"=TRUE()": "True", "=FALSE()": "False"}  # As LibreOffice saves those two values.
+_ROW_DIGIT = "\N{ARABIC-INDIC DIGIT ZERO}"  # Stands for a row's number, and is a digit to the pattern.
 
 
 def read_formulas(book: Book, sheet: str, area: Area) -> dict[Cell, str]:
@@ -38,7 +40,9 @@ def snapshot_cells(grid: Grid, formulas: Mapping[Cell, str], area: Area) -> Cell
             for row, value in zip(inside.rows.tolist(), grid.values(inside), strict=True):
                 if (row, column) not in formulas and not isinstance(value, Uncalculated):
                     found[row, column] = _value_key(value)
-    return found | {cell: _formula_key(text) for cell, text in formulas.items() if area.contains(*cell)}
+    return found | {
+        cell: _key_in_row(text, cell[0]) for cell, text in formulas.items() if area.contains(*cell)
+    }
 
 
 def digest_of(snapshot: CellSnapshot, *more: object, origin: Cell = (0, 0)) -> str:
@@ -58,6 +62,21 @@ def _value_key(value: Value) -> str:
 def _number_key(number: float) -> str:
     """Programs keep 15 digits, and may round the last of them differently."""
     return f"{float(f'{number + 0.0:.15g}'):.11g}"
+
+
+def _key_in_row(text: str, row: int) -> str:
+    """The same as `_formula_key`, but a formula that is filled down a column is parsed only once."""
+    digits = str(row)
+    marks = _ROW_DIGIT * len(digits)
+    key = None if _ROW_DIGIT in text else _template_key(text.replace(digits, marks))
+    return _formula_key(text) if key is None else key.replace(marks, digits)
+
+
+@lru_cache(maxsize=4096)
+def _template_key(template: str) -> str | None:
+    """None if the row's digits are within a number."""
+    numbers = (part["number"] or "" for part in _FORMULA_PART.finditer(template))
+    return None if any(_ROW_DIGIT in number for number in numbers) else _formula_key(template)
 
 
 def _formula_key(text: str) -> str:
