@@ -153,6 +153,8 @@ def _advise(assessment: Assessment, evidence: Evidence) -> list[str]:
             f"{'repeating the previous one' if judgement.baseline == PREVIOUS else 'guessing'}. "
             f"Under Automatic, {cure} to catch more."
         )
+    elif network.is_binary and judgement.grade is Grade.LITTLE and not judgement.by_ranking and network.auc:
+        lines.append(f"For ranking rows, its ROC AUC is {network.auc:.2f}, where guessing has 0.50.")
     elif (
         not network.target.is_symbol
         and LAST_TAUGHT in scored

@@ -79,6 +79,16 @@ def test_a_rare_event_that_is_ranked_well_is_not_called_a_guess(customers):
     assert "no better" not in str(result)
 
 
+def test_a_small_gain_in_accuracy_does_not_hide_a_good_ranking(tmp_path):
+    random = np.random.default_rng(0)
+    calls = random.integers(0, 6, 900)
+    has_left = random.uniform(size=900) < np.array([0.02, 0.05, 0.2, 0.4, 0.55, 0.6])[calls]
+    rows = [["Calls", "Churn"], *zip(calls.tolist(), np.where(has_left, "yes", "no").tolist(), strict=True)]
+    result = write_table(tmp_path / "t.xlsx", rows).fit(target="Churn", test_share=0.5, epochs=20)
+    assert result["report"]["targets"][0]["grade"] == "little"
+    assert f"For ranking rows, its ROC AUC is {result['test']['targets'][0]['auc']:.2f}" in str(result)
+
+
 def test_a_list_made_from_a_csv_can_be_read(customers, tmp_path):
     new = save_csv(tmp_path / "new.csv", [["Calls", "Monthly fee in pounds"], [5, 30.5], [0, 41.0]])
     customers.predict(table=new.path, output=tmp_path / "list.xlsx", explain=True)
