@@ -49,7 +49,7 @@ JOBS = {
     "run": Job("run", peer=peers.OPENPYXL),
     "predict": Job("predict", peer=peers.CSV_TO_CSV),
     "report": Job("report"),
-    "crossvalidate": Job("crossvalidate", options={"folds": 3}, peer=peers.CROSS_VALIDATE),
+    "crossvalidate": Job("crossvalidate", options={"folds": 2}, peer=peers.CROSS_VALIDATE),
     "explain": Job("explain"),
     "optimise": Job("optimise", options={"maximise": "y"}),
     "surface": Job("surface"),

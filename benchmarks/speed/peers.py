@@ -29,7 +29,7 @@ X = (X - X.mean()) / X.std()
 model = MLPRegressor(hidden_layer_sizes=8, activation="logistic", solver="sgd", max_iter=20).fit(X, y)
 """
 _CROSS_VALIDATE = (
-    "from sklearn.model_selection import cross_val_predict\ncross_val_predict(model, X, y, cv=3)"
+    "from sklearn.model_selection import cross_val_predict\ncross_val_predict(model, X, y, cv=2)"
 )
 
 

@@ -19,6 +19,7 @@ USES = {
     "unpack": lambda book: book.unpack(),
     "formulas": lambda book: book.formulas(),
     "export": lambda book: book.export(output=book.path.with_name("out.onnx"), overwrite=True),
+    "calculator": lambda book: book.export(output=book.path.with_name("alone.xlsx"), overwrite=True),
     "predict": lambda book: book.predict(
         table=book.path.with_name("table.csv"), output=book.path.with_name("out.csv"), overwrite=True
     ),
