@@ -6,12 +6,12 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import IntEnum
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from neuralyst_xl.engine.arrays import ByteEnum
 from neuralyst_xl.sheet.cells.address import Area
 from neuralyst_xl.sheet.cells.conventions import NO_HINTS, ColumnHints, Origin
 
@@ -39,7 +39,7 @@ class Uncalculated:
 Value = float | str | bool | ErrorValue | Uncalculated | None
 
 
-class Kind(IntEnum):
+class Kind(ByteEnum):
     EMPTY = 0
     NUMBER = 1  # Dates too, as the serial numbers that the workbook stores.
     TEXT = 2

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import reduce
 from operator import or_
 
 import numpy as np
 from numpy.typing import NDArray
 
-from neuralyst_xl.engine.arrays import Floats, Indexes, Mask
+from neuralyst_xl.engine.arrays import ByteEnum, Floats, Indexes, Mask
 from neuralyst_xl.sheet.cells.conventions import NO_HINTS, ColumnHints, LocaleHints
 from neuralyst_xl.sheet.parsing.dates import Digits, parse_serials, read_field, read_whole
 from neuralyst_xl.sheet.parsing.joined_texts import BLOCK, JoinedTexts
@@ -32,7 +31,7 @@ _NEAR = 10  # A reading this many times beyond the column's other numbers is not
 _NO_NUMBERS = np.zeros(0)
 
 
-class ParseStatus(IntEnum):
+class ParseStatus(ByteEnum):
     WORD = 0
     BLANK = 1
     GAP = 2
@@ -59,7 +58,7 @@ class ParsedTexts:
     shapes: Sequence[tuple[NumberShape, Indexes]]  # Of its numbers, each with its indexes.
 
     def are(self, *statuses: ParseStatus) -> Mask:
-        return reduce(or_, (self.statuses == status.value for status in statuses))
+        return reduce(or_, (self.statuses == status for status in statuses))
 
 
 def parse_texts(
@@ -107,7 +106,7 @@ class _Column:
         self.unordered: dict[str, set[int]] = {"first": set(), "other": set(), "year": set()}
 
     def are(self, status: ParseStatus) -> Mask:
-        return self.statuses == status.value  # NumPy would widen every status to match the enum.
+        return self.statuses == status
 
     def take(self, start: int, texts: JoinedTexts) -> None:
         groups = ShapeGroups(texts)
@@ -270,9 +269,7 @@ class _Column:
             if "year" not in self.date_fields:
                 return time.replace("hh", "[h]")
             return f"yyyy-mm-dd {time}" if "hour" in self.date_fields else "yyyy-mm-dd"
-        shapes = [
-            shape for shape, indexes in self.numbers if self.statuses[indexes[0]] == ParseStatus.NUMBER.value
-        ]
+        shapes = [shape for shape, indexes in self.numbers if self.statuses[indexes[0]] == ParseStatus.NUMBER]
         decimals = max((shape.decimals(min(self.marks or shape.marks)) for shape in shapes), default=0)
         fraction = "." + "0" * min(decimals, 6) if decimals else ""
         if any(shape.is_percent for shape in shapes):

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from enum import IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
-from neuralyst_xl.engine.arrays import Indexes, Mask
+from neuralyst_xl.engine.arrays import ByteEnum, Indexes, Mask, as_index
 from neuralyst_xl.sheet.cells.address import LAST_ROW
 from neuralyst_xl.sheet.cells.grid import Cells, Grid, Kind
 from neuralyst_xl.sheet.parsing.joined_texts import BLOCK, JoinedTexts
@@ -37,7 +36,7 @@ _SUMMARIES = (
 )
 
 
-class CellType(IntEnum):
+class CellType(ByteEnum):
     EMPTY = 0
     GAP = 1  # NA, an error value or an uncalculated formula: filled, yet neither number nor word.
     NUMBER = 2
@@ -112,16 +111,16 @@ def classify_cells(grid: Grid) -> CellTypes:
     marked = {}
     for column, cells in grid.columns.items():
         marks = np.full(len(cells), CellType.NUMBER, np.uint8)
-        others = np.flatnonzero(cells.kinds != Kind.NUMBER.value)
+        others = np.flatnonzero(cells.kinds != Kind.NUMBER)
         marks[others] = of_kind.take(cells.kinds[others])
-        is_text = cells.kinds == Kind.TEXT.value
+        is_text = cells.kinds == Kind.TEXT
         marks[is_text] = of_text[cells.numbers[is_text].astype(np.intp)]
         if (measures := marks == _MEASURE).any():
             is_usual = measures.sum() > max((marks == CellType.NUMBER).sum(), (marks == CellType.WORD).sum())
             marks[measures] = CellType.NUMBER if is_usual else CellType.WORD
         if marks.any():
             marked[column] = marks
-            is_used[_index_rows(cells.rows[marks > 0])] = True
+            is_used[as_index(cells.rows[marks > 0])] = True
     rows = np.flatnonzero(is_used).astype(np.int32)
     columns = _choose_columns({column: len(marks) for column, marks in marked.items()}, len(rows))
     matrix = np.zeros((len(rows), len(columns)), np.uint8, order="F")
@@ -129,15 +128,9 @@ def classify_cells(grid: Grid) -> CellTypes:
     line_of_row[rows] = np.arange(len(rows))
     for index, column in enumerate(columns):
         filled = marked[column] > 0
-        lines = line_of_row[_index_rows(grid.columns[column].rows[filled])]
-        matrix[_index_rows(lines), index] = marked[column][filled]
+        lines = line_of_row[as_index(grid.columns[column].rows[filled])]
+        matrix[as_index(lines), index] = marked[column][filled]
     return CellTypes(grid, rows, np.array(columns, np.int32), matrix)
-
-
-def _index_rows(ascending: Indexes) -> Indexes | slice:
-    """A slice where there are no gaps, since that is far quicker."""
-    first, last = ascending[[0, -1]].tolist()
-    return slice(first, last + 1) if last - first == len(ascending) - 1 else ascending
 
 
 def numeric_columns(block: Marks) -> Mask:
@@ -159,7 +152,7 @@ def _choose_columns(sizes: dict[int, int], lines: int) -> list[int]:
 def _text_marks(grid: Grid) -> Marks:
     is_used = np.zeros(len(grid.texts), bool)
     for cells in grid.columns.values():
-        is_used[cells.numbers[cells.kinds == Kind.TEXT.value].astype(np.intp)] = True
+        is_used[cells.numbers[cells.kinds == Kind.TEXT].astype(np.intp)] = True
     used = np.flatnonzero(is_used)
     marks = np.zeros(len(grid.texts), np.uint8)
     for start in range(0, len(used), BLOCK):

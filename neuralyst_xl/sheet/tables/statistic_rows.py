@@ -11,7 +11,7 @@ from itertools import starmap
 
 import numpy as np
 
-from neuralyst_xl.engine.arrays import Floats, Indexes, Mask
+from neuralyst_xl.engine.arrays import Floats, Indexes, Mask, as_index
 
 # The greatest chance of a coincidence that is accepted, by what a row's words suggest.
 ODD_LABEL, OWN_NAME, NO_SIGN = 2e-2, 1e-3, 1e-4
@@ -81,9 +81,11 @@ class CandidateRows:
         trusts_ranks = self.limits[at] == ODD_LABEL or (in_run and self.limits[at] == OWN_NAME)
         filled = np.flatnonzero(~np.isnan(self.numbers[at])).tolist()
 
+        span = as_index(others)
+
         def compared() -> Iterator[tuple[float, Floats]]:
             for index in filled:
-                column = self.numbers[:, index].take(others)
+                column = self.numbers[span, index]
                 if (is_gap := np.isnan(column)).any():
                     column = column[~is_gap]
                 if len(column) >= 3:

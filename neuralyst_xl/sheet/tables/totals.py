@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from neuralyst_xl.engine.arrays import Floats, Indexes, Mask
+from neuralyst_xl.engine.arrays import Floats, Indexes, Mask, as_index
 from neuralyst_xl.sheet.cells.grid import Kind
 from neuralyst_xl.sheet.parsing.parse import parse_texts
 from neuralyst_xl.sheet.parsing.values import LARGEST
@@ -94,8 +94,8 @@ def _find_data_lines(body: Body, apart: Indexes, plain: Indexes) -> list[int]:
 
 
 def _numbers(body: Body, among: Indexes, position: int) -> Floats:
-    cells = body.types.cells(body.lines[among], position)
-    is_number = (cells.kinds == Kind.NUMBER.value) & (cells.numbers <= LARGEST) & (cells.numbers >= -LARGEST)
+    cells = body.types.cells(body.lines[as_index(among)], position)
+    is_number = (cells.kinds == Kind.NUMBER) & (cells.numbers <= LARGEST) & (cells.numbers >= -LARGEST)
     if is_number.all():
         return cells.numbers
     numbers, is_text = np.where(is_number, cells.numbers, np.nan), cells.kinds == Kind.TEXT
