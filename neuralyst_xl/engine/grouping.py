@@ -33,7 +33,7 @@ def mean_of_known(
     return _divide(np.nansum(values, axis), (~np.isnan(values)).sum(axis), otherwise)
 
 
-def _divide(sums: NDArray[Any], counts: Indexes, otherwise: Floats | float) -> Floats:
+def _divide(sums: Any, counts: Indexes, otherwise: Floats | float) -> Floats:
     return np.where(counts > 0, sums / np.maximum(counts, 1), otherwise)
 
 

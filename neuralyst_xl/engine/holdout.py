@@ -50,7 +50,7 @@ class SplitPlan:
         """A TRAIN, VALIDATE or TEST mode for each row."""
         random = np.random.default_rng([seed, 0x5B117])
         modes = np.full(len(self.strata), Mode.TRAIN, np.uint8)
-        strata = np.zeros(len(modes), np.intp)
+        strata: Indexes = np.zeros(len(modes), np.intp)
         if self.kind == "Stratified":
             strata = make_strata(self.strata, self.has_symbols)
         for mode, share in ((Mode.TEST, test), (Mode.VALIDATE, validate / (1 - test))):

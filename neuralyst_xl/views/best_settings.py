@@ -67,7 +67,7 @@ def draw_best_settings(
 def choose_format(column: FrameColumn, for_numbers: str = "General") -> str:
     if not column.is_date:
         return for_numbers
-    return "yyyy-mm-dd" if not column.notation or column.notation.kind == DAYS else "yyyy-mm-dd hh:mm"
+    return styles.DAY_FORMAT if not column.notation or column.notation.kind == DAYS else styles.MOMENT_FORMAT
 
 
 def _add_target(

@@ -61,7 +61,7 @@ class ForecastReport:
         frequency = self.backtest.panel.frequency
         if not frequency.is_dated:
             return "0"
-        return "yyyy-mm-dd hh:mm" if 0 < frequency.minutes < DAY else "yyyy-mm-dd"
+        return styles.MOMENT_FORMAT if 0 < frequency.minutes < DAY else styles.DAY_FORMAT
 
     @property
     def amount_format(self) -> str:

@@ -52,7 +52,7 @@ def _add_grid(page: Page, surface: Surface, shades: tuple[str, ...], points: flo
     across, down, target = surface.across, surface.down, surface.target
     is_date = bool(target.notation and target.notation.holds_dates)
     shown = "0%" if target.is_symbol else styles.number_format_for(10 * (target.high - target.low))
-    plain = Style(size=10, align="right", number_format="yyyy-mm-dd" if is_date else shown)
+    plain = Style(size=10, align="right", number_format=styles.DAY_FORMAT if is_date else shown)
     header = replace(plain, bold=True, number_format="General")
     page.put(2, [f"{shorten(across.encoding.label)} →"], Style(bold=True, size=10))
     page.advance()

@@ -32,6 +32,10 @@ HIDDEN = Style(number_format=";;;")
 TYPE_HERE = Style(fill=PALE_YELLOW, align="left")
 
 
+PLAIN_FORMATS = ("General", "@", "0", "#,##0")  # These would hide a prediction's decimals.
+DAY_FORMAT, MOMENT_FORMAT = "yyyy-mm-dd", "yyyy-mm-dd hh:mm"
+
+
 def number_format_for(span: float) -> str:
     """About four significant digits, for values that spread over `span`."""
     decimals = 3 - math.floor(math.log10(span)) if span > 0 else 3

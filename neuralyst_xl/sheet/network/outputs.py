@@ -245,7 +245,7 @@ def _choose_style(book: Book, table: Table, output: OutputColumn) -> Style | Non
             own_format = number_format_of(book, table, column)
     if own_format in ("General", "@") and target.notation:
         own_format = target.notation.number_format
-    if own_format in ("General", "@", "0", "#,##0"):
+    if own_format in styles.PLAIN_FORMATS:
         own_format = "General" if target.is_symbol else styles.number_format_for(target.high - target.low)
     return Style(
         number_format=own_format, fill=styles.PALE_BLUE, align="center" if target.is_symbol else None

@@ -28,8 +28,7 @@ WARNING_ROW = 4
 _OUR_CELLS = ("Calculator_Blocks", "Calculator_Layers")  # The rest of the sheet is the user's.
 _HELP = "Type in the yellow cells. Training keeps them, and whatever you put right of these blocks."
 _HELP_ALONE = "Type in the yellow cells, and the prediction follows."
-_PLAIN_FORMATS = ("General", "@", "0", "#,##0")  # These would hide a prediction's decimals.
-_DATE_FORMATS = {DAYS: "yyyy-mm-dd", MOMENTS: "yyyy-mm-dd hh:mm"}
+_DATE_FORMATS = {DAYS: styles.DAY_FORMAT, MOMENTS: styles.MOMENT_FORMAT}
 
 
 def plan_calculator(
@@ -173,4 +172,6 @@ def _read_formats(network: SheetNetwork, graph: InferenceGraph) -> dict[str, str
         for each in graph.inputs
         if each.name in names and each.notation and (each.notation.unit or each.notation.currency)
     }
-    return units | dates | {name: shown for name, shown in formats.items() if shown not in _PLAIN_FORMATS}
+    return (
+        units | dates | {name: shown for name, shown in formats.items() if shown not in styles.PLAIN_FORMATS}
+    )
