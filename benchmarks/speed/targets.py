@@ -98,6 +98,26 @@ def import_csv(folder, rows=1_000_000):
     yield compare(job, rows, ours.cpu, name, peer.cpu, 3)
 
 
+def import_saved_csv(folder, rows=1_000_000):
+    """Files as people save them: with gaps, dates, ids, accents, and quotes round commas and line breaks."""
+    path, chance = folder / "data.csv", np.random.default_rng(1)
+    table = inputs.make_numbers(rows, 1).iloc[:, :14].round(2).mask(chance.random((rows, 14)) < 0.03)
+    table = table.assign(
+        id=[f"C{row:07}" for row in range(rows)],
+        day=np.datetime64("2015-01-01") + chance.integers(0, 3000, rows),
+        town=chance.choice(["München", "Köln", "Berlin, Mitte", "Hamburg"], rows),
+        plan=chance.choice(["basic", "plus", "pro", ""], rows),
+        renewed=chance.random(rows) < 0.5,
+        remark=chance.choice(["", "", "", 'wants a "better" offer', "ok", "moved\nin spring"], rows),
+    )
+    german = {"sep": ";", "decimal": ",", "encoding": "cp1252", "date_format": "%d.%m.%Y"}
+    for name, options in (("with text", {}), ("from German Excel", german)):
+        table.to_csv(path, index=False, **options)
+        read = f"import pandas, sys; pandas.read_csv(sys.argv[1], parse_dates=['day'], **{options})"
+        ours, peer = (cost(sys.executable, "-c", code, path, rows) for code in (IMPORT, read))
+        yield compare(f"Importing a CSV {name}", rows, ours.cpu, "pandas", peer.cpu)
+
+
 def large_sheet(folder, rows=200_000):
     """Commands that use the weights alone, on a workbook that also holds many rows."""
     five = inputs.make_numbers(5, 3).iloc[:, :19].set_axis(STRINGS[:19], axis=1).assign(x1="red")
@@ -168,6 +188,7 @@ JOBS = {
     "large-sheet": large_sheet,
     "predict-csv": predict_csv,
     "import-csv": import_csv,
+    "import-saved-csv": import_saved_csv,
     "load": load,
     "estimators": estimators,
     "shap": beside_shap,

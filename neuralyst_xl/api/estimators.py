@@ -12,6 +12,7 @@ import numpy as np
 
 from neuralyst_xl.api.columns import describe_unseen, read_input, read_new_columns, warn_of_new_symbols
 from neuralyst_xl.engine import pipeline
+from neuralyst_xl.engine.algorithms import build_graph
 from neuralyst_xl.engine.arrays import Floats
 from neuralyst_xl.engine.data import ColumnKind, Frame, FrameColumn, Mode
 from neuralyst_xl.engine.encoding.columns import (
@@ -129,7 +130,8 @@ class _Estimator(BaseEstimator):
             if (is_unseen := codes == UNSEEN).any():
                 warnings.warn(f"{describe_unseen(column, is_unseen)}: they count as gaps.", stacklevel=2)
                 columns[index] = replace(column, values=np.where(is_unseen, "", column.values))
-        return pipeline.predict(self.model_, Frame.of(columns, (), Mode.PREDICT)).predictions
+        graph = build_graph(self.model_).without_intervals
+        return pipeline.predict(self.model_, Frame.of(columns, (), Mode.PREDICT), graph=graph).predictions
 
 
 class NeuralystRegressor(RegressorMixin, _Estimator):
