@@ -199,7 +199,8 @@ class InferenceGraph:
     def _pass_forward(self, features: Floats) -> list[Floats]:
         signals = [features]
         for layer in self.layers:
-            sums = _sum_weighted(signals[-1], layer.weights) + layer.thresholds
+            sums = _sum_weighted(signals[-1], layer.weights)
+            sums += layer.thresholds
             if layer.direct is not None:
                 sums += _sum_weighted(signals[0], layer.direct)
             signals.append(layer.activation(NUMPY, layer.gain * sums) if layer.activation else sums)
@@ -214,7 +215,8 @@ class InferenceGraph:
             features = self._compute_columns(self.features, inputs[start : start + step]).T
             parts = (features[at : at + cached].copy() for at in range(0, len(features), cached))
             last[start : start + step] = np.concatenate([self._pass_forward(part)[-1] for part in parts])
-        last[(inputs == UNSEEN).any(axis=1)] = np.nan
+        if (is_unseen := inputs == UNSEEN).any():
+            last[is_unseen.any(axis=1)] = np.nan
         predictions = self.read_heads(last)
         if not any(head.interval for head in self.heads):
             return predictions
