@@ -1,6 +1,7 @@
 """Commands that use only the weights do not read a large table, and yet say what they would if they did."""
 
 import zipfile
+import zlib
 
 import pytest
 
@@ -80,12 +81,12 @@ def assert_same_as_by_reading(use, path):
 
 
 def test_the_table_is_neither_read_nor_packed_again(book, monkeypatch):
-    blocks = Part.blocks
+    blocks, checksum = Part.blocks, zlib.crc32(read_parts(book.path)[TABLE_PART])
 
     def refuse_rows(part):
         """The top of each sheet is read, for whether its tab is selected."""
         yield from blocks(part)
-        assert part.name != TABLE_PART
+        assert part.checksum != checksum
 
     monkeypatch.setattr(Part, "blocks", refuse_rows)
     for use in USES.values():
