@@ -1,5 +1,7 @@
 """Whole commands through the real pywin32, with the model of Excel in another process."""
 
+from importlib import import_module
+
 import pytest
 
 from neuralyst_xl.addin import selftest
@@ -58,6 +60,9 @@ def test_each_error_value_arrives_as_itself(excel, practice):
     errors = ["#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A"]
     book.apply([Write("Notes", 9, 1, [[Formula(f"={error}", None) for error in errors]])])
     assert book.read("Notes").block(Area.parse("A9:G9")) == [[*map(ErrorValue, errors)]]
+    # The model's numbers are those that xlwings has from a real Excel.
+    [sent] = excel.sheet("Notes").Range("A9:G9").Value2
+    assert [import_module("xlwings._xlwindows").cell_errors[number] for number in sent] == errors
 
 
 def test_formats_are_sent_in_english(excel, practice):

@@ -12,7 +12,7 @@ from neuralyst_xl.hosts.open import open_book
 from neuralyst_xl.sheet.cells.grid import ErrorValue
 from neuralyst_xl.sheet.tables.detect import find_tables
 from tests.support.libreoffice import convert
-from tests.support.machine import outside_data
+from tests.support.machine import outside_data, with_rust
 from tests.support.packages import links_xml, write_parts
 
 ROWS = [
@@ -85,6 +85,8 @@ def test_a_far_cell_is_named_before_it_takes_the_memory(tmp_path, suffix, far):
 
 
 def test_a_far_cell_of_a_binary_workbook_is_named(tmp_path):
+    with_rust("python_calamine")
+
     def record(kind, data):
         return (
             (bytes([kind]) if kind < 128 else bytes([kind & 127 | 128, kind >> 7]))

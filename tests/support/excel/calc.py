@@ -72,13 +72,14 @@ class Office:
 @contextmanager
 def office(profile):
     python = os.environ.get("NEURALYST_UNO_PYTHON", "/usr/bin/python3")
+    soffice_path = program("soffice")
     if (
         not Path(python).exists()
         or subprocess.run([python, "-c", "import uno"], capture_output=True).returncode
     ):
         missing("python3-uno")
     pipe = uuid.uuid4().hex
-    start = [program("soffice"), f"-env:UserInstallation={profile.as_uri()}", "--headless", "--norestore"]
+    start = [soffice_path, f"-env:UserInstallation={profile.as_uri()}", "--headless", "--norestore"]
     serve = [python, "-I", Path(__file__).with_name("calc_bridge.py"), pipe]
     with (
         subprocess.Popen([*start, f"--accept=pipe,name={pipe};urp;"], stderr=subprocess.DEVNULL) as soffice,

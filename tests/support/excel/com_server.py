@@ -73,7 +73,9 @@ class Server:
             )
         if isinstance(value, tuple):
             return [*map(self.send, value)]  # pywin32 would take a tuple for several results.
-        return value  # An error goes as its number, since pywin32 cannot make a VT_ERROR of that code.
+        # Excel sends an error as a VT_ERROR, which a pywin32 server cannot make. A pywin32 client turns that
+        # and a VT_I4 into the same int (PyCom_PyObjectFromVariant), so the error's number stands in for it.
+        return value
 
 
 class _Object:
