@@ -38,7 +38,7 @@ FANN_INCREMENTAL, FANN_SIGMOID = 0, 3
 def fann_trainer(shape, examples, epochs):
     path = ctypes.util.find_library("floatfann")
     if not path:
-        raise SystemExit("FANN is not installed: apt-get install libfann-dev")
+        raise ModuleNotFoundError("FANN is not installed: apt-get install libfann-dev")
     fann = ctypes.CDLL(path)
     fann.fann_create_standard_array.restype = fann.fann_create_train.restype = ctypes.c_void_p
     network = ctypes.c_void_p(

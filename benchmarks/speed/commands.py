@@ -15,6 +15,7 @@ from benchmarks.speed.table import state_target
 from neuralyst_xl import Workbook
 
 SMALL_ROWS, USUAL_ROWS = 300, 5_000
+_MOST_ROWS_IN_MODEL = 20_000  # The model of Excel takes minutes over more.
 _TARGET = {"target": "y"}
 _SHORT_SEARCH = {"generations": 2, "fitness-limit": 10, "epoch-limit": 20}
 
@@ -93,7 +94,7 @@ def by_workbook(folder, job, rows):
 
 def by_ribbon(folder, job, rows):
     path, options = job.prepare(folder, rows)
-    if path.suffix == ".csv":  # Excel would import it.
+    if path.suffix == ".csv" or rows > _MOST_ROWS_IN_MODEL:  # Excel itself would import a CSV.
         return None
     printed = cost(sys.executable, "-m", "benchmarks.speed.ribbon", path, job.command, json.dumps(options))
     return float(printed.output.split()[-1])

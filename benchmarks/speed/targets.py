@@ -14,8 +14,9 @@ from benchmarks.files import STRINGS, trained
 from benchmarks.process_cost import NEURALYST, cost
 from benchmarks.speed import inputs, peers
 from benchmarks.speed.commands import SMALL_ROWS, USUAL_ROWS
-from benchmarks.speed.table import state_target
+from benchmarks.speed.table import MISSED, state_target
 
+_HEADERS = "Job", "Rows", "Seconds", "Peer", "Peer's seconds", "Ratio", "Target"
 IMPORT = """
 import pathlib, sys
 from neuralyst_xl.hosts.open import open_book
@@ -34,15 +35,8 @@ PANDAS_READ = "import pandas, sys; pandas.read_csv(sys.argv[1], parse_dates=['da
 
 def compare(job, rows, ours, peer_name, peer, target=None):
     """`target` is the most that the ratio may be."""
-    return {
-        "Job": job,
-        "Rows": rows,
-        "Seconds": ours,
-        "Peer": peer_name,
-        "Peer's seconds": peer,
-        "Ratio": ours / peer,
-        "Target": state_target(target, ours <= target * peer) if target else "",
-    }
+    outcome = state_target(target, ours <= target * peer) if target else ""
+    return dict(zip(_HEADERS, (job, rows, ours, peer_name, peer, ours / peer, outcome), strict=True))
 
 
 def time_call(function, *arguments, calls=1, rounds=3):
@@ -146,6 +140,13 @@ def large_sheet(folder, rows=200_000):
         yield compare(f"`{name}`, changed by another program", rows, ours, "With 100 rows", peer)
 
 
+def run_large(folder, rows=100_000):
+    book = shutil.copy(trained(folder, rows), folder / "copy.xlsx")
+    ours, peer = cost(*NEURALYST, "run", book), peers.OPENPYXL.cost(book)
+    job, name = f"`run`, in {ours.megabytes:,.0f} MB", f"{peers.OPENPYXL.name}, in {peer.megabytes:,.0f} MB"
+    yield compare(job, rows, ours.cpu, name, peer.cpu, 0.25)
+
+
 def estimators(folder, rows=USUAL_ROWS):
     from sklearn.ensemble import HistGradientBoostingRegressor
 
@@ -186,6 +187,7 @@ def beside_fann(folder, rows=None):
 
 JOBS = {
     "large-sheet": large_sheet,
+    "run-large": run_large,
     "predict-csv": predict_csv,
     "import-csv": import_csv,
     "import-saved-csv": import_saved_csv,
@@ -198,4 +200,11 @@ JOBS = {
 
 def measure(folder, names, rows):
     for name in names:
-        yield from JOBS[name](folder, **({"rows": rows} if rows else {}))
+        try:
+            yield from JOBS[name](folder, **({"rows": rows} if rows else {}))
+        except ModuleNotFoundError as error:
+            yield dict.fromkeys(_HEADERS) | {
+                "Job": name,
+                "Peer": str(error),
+                "Target": f"not run, so {MISSED}",
+            }
