@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from neuralyst_xl.analysis.data import ReportData
 from neuralyst_xl.engine.encoding.columns import Column, ColumnEncoding
-from neuralyst_xl.engine.encoding.words import WordScore, split_words
+from neuralyst_xl.engine.encoding.words import WordScore, list_affixes, split_phrases
 from neuralyst_xl.engine.splits import sample
 from neuralyst_xl.wording import shorten
 
@@ -56,10 +56,15 @@ def find_telling_words(
 
 
 def _weigh_by_rows(score: WordScore, texts: Column) -> dict[str, float]:
-    """The weights, with those of rare words discounted, since they are mostly luck."""
-    rows = Counter(word for text in texts.tolist() for word in split_words(text))
-    weights = zip(score.words, score.weights, strict=True)
-    return {word: weight * min(rows[word] / _ENOUGH_ROWS, 1) ** 0.5 for word, weight in weights}
+    """Each word's weight with its affixes', and each pair's. Rare ones are mostly luck, so count less."""
+    rows = Counter(term for text in texts.tolist() for terms in split_phrases(text) for term in terms)
+    weights = dict(zip(score.words, score.weights, strict=True))
+
+    def weigh(term: str) -> float:
+        affixes = [] if " " in term else list_affixes(term)
+        return weights[term] + sum(weights.get(affix, 0.0) for affix in affixes)
+
+    return {term: weigh(term) * min(rows[term] / _ENOUGH_ROWS, 1) ** 0.5 for term in weights if rows[term]}
 
 
 def _pick_strongest(strengths: dict[str, float], sign: int) -> list[str]:

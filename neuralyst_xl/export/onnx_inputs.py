@@ -12,7 +12,7 @@ import numpy as np
 
 from neuralyst_xl.engine.encoding.columns import ANOTHER, BLANK, ColumnEncoding
 from neuralyst_xl.engine.encoding.letter_case import differ_by_case
-from neuralyst_xl.engine.encoding.words import SEPARATORS, WordScore
+from neuralyst_xl.engine.encoding.words import SEPARATORS, SPACES, WordScore, delimit
 from neuralyst_xl.engine.graph import LARGEST_INPUT, InferenceGraph, group_by_label
 from neuralyst_xl.export.letters import list_look_alikes, list_other_cases
 from neuralyst_xl.export.onnx_graph import ACROSS, OnnxGraph, Tensor
@@ -90,9 +90,7 @@ def _read_text(builder: OnnxGraph, encodings: Sequence[ColumnEncoding]) -> list[
     words = list(dict.fromkeys(word for score in scores for word in score.words))
     column = builder.input(encodings[0].label, object)
     is_gap = builder.node("RegexFullMatch", column, pattern=_EMPTY_TEXT)
-    gap, separator = builder.cast(is_gap, float), _escape_any_of(SEPARATORS)
-    spelled = ("".join(_escape_any_of(c + list_other_cases(c)) for c in word) for word in words)
-    patterns = [f"(?s)(?:.*{separator})?{word}(?:{separator}.*)?" for word in spelled]
+    gap, patterns = builder.cast(is_gap, float), list(map(_build_term_pattern, words))
     distinct, _, back = builder.nodes("Unique", 3, column)
     present = _match_patterns(builder, distinct, patterns or [""])
     values = (builder.node("Gather", _score_words(builder, present, words, score), back) for score in scores)
@@ -100,6 +98,14 @@ def _read_text(builder: OnnxGraph, encodings: Sequence[ColumnEncoding]) -> list[
         Input(builder.node("Where", is_gap, encoding.fill, value), gap)
         for encoding, value in zip(encodings, values, strict=True)
     ]
+
+
+def _build_term_pattern(term: str) -> str:
+    separator, delimited = _escape_any_of(SEPARATORS), delimit(term)
+    words = ("".join(_escape_any_of(c + list_other_cases(c)) for c in word) for word in delimited.split())
+    before = f"(?:.*{separator})?" if delimited.startswith(" ") else ".*"
+    after = f"(?:{separator}.*)?" if delimited.endswith(" ") else ".*"
+    return "(?s)" + before + f"(?:{_escape_any_of(SPACES)}+|{separator})".join(words) + after
 
 
 def _score_words(builder: OnnxGraph, present: Tensor, words: Sequence[str], score: WordScore) -> Tensor:

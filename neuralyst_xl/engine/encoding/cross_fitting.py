@@ -12,9 +12,11 @@ from neuralyst_xl.engine.arrays import Floats, Indexes
 from neuralyst_xl.engine.data import Examples, Frame, TrainingData
 from neuralyst_xl.engine.encoding.columns import Column, ColumnEncoding
 from neuralyst_xl.engine.encoding.dates import follows_calendar
-from neuralyst_xl.engine.encoding.effects import Controls, fit_symbol_effects, fit_word_weights
-from neuralyst_xl.engine.encoding.inputs import FEWEST_ROWS, encode_score
+from neuralyst_xl.engine.encoding.effects import Controls, fit_symbol_effects
+from neuralyst_xl.engine.encoding.inputs import encode_score
 from neuralyst_xl.engine.encoding.standard import build_features, fit_scaling
+from neuralyst_xl.engine.encoding.term_weights import TfIdf
+from neuralyst_xl.engine.encoding.vocabulary import FEWEST_ROWS
 from neuralyst_xl.engine.encoding.words import WordMatrix
 from neuralyst_xl.engine.graph import InferenceGraph
 from neuralyst_xl.engine.model import Model
@@ -47,6 +49,7 @@ class _Problem:
     y: Floats  # Standardised; a column for each title.
     folds: list[Fold]  # The last trains on every row.
     controls: list[Controls]  # For each fold.
+    random: np.random.Generator
 
 
 def cross_fit(model: Model, data: TrainingData, frame: Frame) -> CrossFitted:
@@ -109,7 +112,7 @@ def _pose(model: Model, data: TrainingData) -> _Problem:
         _code_controls(model.inputs, train.inputs),
     )
     titles, y = _standardise_targets(model.targets, train)
-    return _Problem(titles, y, folds, [Controls(coded, fold.train) for fold in folds])
+    return _Problem(titles, y, folds, [Controls(coded, fold.train) for fold in folds], random)
 
 
 def _standardise_targets(targets: Sequence[ColumnEncoding], train: Examples) -> tuple[list[str], Floats]:
@@ -209,15 +212,23 @@ def _fit_scores(
         return
     words, count = WordMatrix.of(texts.tolist(), encoding.score.words), len(problem.y)
     residuals = np.stack([controls.remove(problem.y).astype(np.float32) for controls in problem.controls], 1)
-    *by_fold, weights = fit_word_weights(words, residuals, problem.folds)
+    tf_idf = TfIdf(words, encoding.score.words, count)
+    *by_fold, weights = tf_idf.fit_ridge(residuals, problem.folds)
     scores = words.score(weights)
     for fold, fold_weights in zip(problem.folds[:-1], by_fold, strict=True):
         scores[fold.held_out] = words.score(fold_weights)[fold.held_out]
-    for output, spread in _find_useful(scores[:count], residuals[:, -1].astype(float)):
-        title, column = f"words for {problem.titles[output]}", scores[:, output] / spread
-        score = replace(encoding.score, title=title, weights=_round(weights[:, output] / spread))
-        fill = round(float(np.median(column[:count])), 1)
-        yield encode_score(encoding.name, score, fill), np.where(texts == "", np.nan, column)
+    found = [
+        (f"words for {problem.titles[output]}", weights[:, output], scores[:, output])
+        for output, _ in _find_useful(scores[:count], residuals[:, -1].astype(float))
+    ]
+    if found and (topics := tf_idf.find_topics(problem.random)).size:
+        titles = (f"topic {number}" for number in range(1, topics.shape[1] + 1))
+        found += zip(titles, topics.T, words.score(topics).T, strict=True)
+    for title, own, column in found:
+        spread = column[:count].std()
+        score = replace(encoding.score, title=title, weights=_round(own / spread))
+        fill = round(float(np.median(column[:count]) / spread), 1)
+        yield encode_score(encoding.name, score, fill), np.where(texts == "", np.nan, column / spread)
 
 
 def _find_useful(out_of_fold: Floats, residuals: Floats) -> Iterator[tuple[int, float]]:

@@ -21,7 +21,7 @@ IDENTIFIER, EMPTY, CONSTANT = "it looks like an identifier", "it is empty", "it 
 _FEW_ROWS = 8  # In a smaller table, any column may have a different value in each row.
 _FEW_SYMBOLS = 20
 _MOST_CLASSES = 50
-_NEARLY_ALL = 0.9
+_NEARLY_ALL, _OFTEN_NEW = 0.9, 0.1
 _BEYOND_LUCK = 4.0  # In standard errors. A table has many columns, each of which may be lucky.
 _TEXTS_STUDIED = 4_000
 _BY_HEADER, _BY_ZEROS = "its header names a code", "it has leading zeros"
@@ -225,7 +225,8 @@ def _guess_texts(header: Header, texts: list[str], ranks: Floats, has_gaps: bool
     length = np.mean([text.count(" ") + 1 for text in studied])
     mostly_repeat = sum(count for count in counts.values() if count > 1) > len(texts) / 2
     if mostly_repeat:
-        return Guess(ColumnKind.TEXT if length >= 3 and len(counts) > 50 else ColumnKind.SYMBOL)
+        is_text = len(counts) > 50 and (length >= 3 or _words_tell_of_new_values(studied, ranks[::step]))
+        return Guess(ColumnKind.TEXT if is_text else ColumnKind.SYMBOL)
     if is_unique and not any(letter.isalpha() for text in studied for letter in text):
         return identifier  # Such as telephone numbers, or dates before 1900.
     words = list(map(split_words, studied))
@@ -247,6 +248,14 @@ def _are_names(header: Header, texts: list[str]) -> bool:
     """Of people, or their addresses."""
     like_names = sum(text.istitle() and not any(map(str.isdigit, text)) for text in texts)
     return header.names_person or header.names_key or like_names > 0.8 * len(texts)
+
+
+def _words_tell_of_new_values(texts: list[str], ranks: Floats) -> bool:
+    """Whether new values are common, as among job titles, and known values' words predict their targets."""
+    if sum(count == 1 for count in Counter(texts).values()) < _OFTEN_NEW * len(texts):
+        return False
+    rows = {text.casefold(): row for row, text in enumerate(texts)}
+    return _words_tell(list(map(split_words, rows)), ranks[list(rows.values())])
 
 
 def _words_tell(words: list[set[str]], ranks: Floats) -> bool:

@@ -5,7 +5,6 @@ None names a symbol or a word that stands in only one row.
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -14,14 +13,12 @@ from neuralyst_xl.engine.arrays import Indexes, Mask
 from neuralyst_xl.engine.data import ColumnKind, FrameColumn
 from neuralyst_xl.engine.encoding.columns import ANOTHER, BLANK, ColumnEncoding, SymbolTables, fit_encoding
 from neuralyst_xl.engine.encoding.dates import choose_date_parts
-from neuralyst_xl.engine.encoding.words import LONGEST_WORD, WordScore, split_words
-from neuralyst_xl.engine.splits import sample
+from neuralyst_xl.engine.encoding.vocabulary import FEWEST_ROWS, choose_terms
+from neuralyst_xl.engine.encoding.words import WordScore
 
-MOST_SYMBOLS, MOST_WORDS = 5_000, 2_000
+MOST_SYMBOLS = 5_000
 MANY_SYMBOLS = 20  # Past this, only the commonest have an input of their own.
-FEWEST_ROWS = 2
 _MOST_OWN, _ROWS_FOR_OWN = 20, 20
-_MOST_TEXTS = 20_000  # Enough to find the commonest words.
 
 
 def fit_input(column: FrameColumn) -> ColumnEncoding:
@@ -73,12 +70,6 @@ def _mark_commonest(counts: Indexes, most: int, fewest_rows: int) -> Mask:
 
 
 def _fit_text(column: FrameColumn) -> ColumnEncoding:
-    """The list of words, as a score that measures length. Training adds the other scores."""
-    counts: Counter[str] = Counter()
-    for text in sample(column.values, _MOST_TEXTS).tolist():
-        counts.update(split_words(text))
-    usable = (
-        w for w, rows in counts.items() if rows >= FEWEST_ROWS and len(w) <= LONGEST_WORD and w.isprintable()
-    )
-    words = tuple(sorted(sorted(usable, key=lambda word: (-counts[word], word))[:MOST_WORDS]))
-    return encode_score(column.name, WordScore("length", words, (1.0,) * len(words)))
+    """The list of terms, as a score that measures length. Training adds the other scores."""
+    terms = choose_terms(column.values)
+    return encode_score(column.name, WordScore("length", terms, (1.0,) * len(terms)))

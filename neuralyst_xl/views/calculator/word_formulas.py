@@ -1,7 +1,7 @@
 """How formulas score a text's words, and the same steps in Python, which give them their stored values.
 
-The text is put in lower case, with a bar for each separator, so that a word is there if |word| is found.
-FIND knows no wildcards.
+The text is put in lower case, with a bar for each separator, so that a word is there if |word| is found,
+and a prefix if |pre is. FIND knows no wildcards.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from neuralyst_xl.engine.encoding.words import SEPARATORS, WordScore
+from neuralyst_xl.engine.encoding.words import SEPARATORS, WordScore, delimit
 from neuralyst_xl.export.letters import list_other_cases
 from neuralyst_xl.sheet.cells.grid import Value
 from neuralyst_xl.sheet.parsing.keys import symbol_text
@@ -21,8 +21,8 @@ _MOST_NESTED = 60  # Excel nests functions 64 deep.
 _START_LENGTH, _END_LENGTH = 32_000, 1_000
 
 
-def mark_word(word: str) -> str:
-    return f"{_BAR}{word}{_BAR}"
+def mark_word(term: str) -> str:
+    return delimit(term).replace(" ", _BAR)
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class WordSteps:
             for table in tables:
                 split.append(text := text.translate(table))
             if len(text) <= _START_LENGTH:
-                return [*split, mark_word(text.lower()), ""]
+                return [*split, _BAR + text.lower() + _BAR, ""]
             return [*split, _BAR + text[:_START_LENGTH].lower(), text[-_END_LENGTH:].lower() + _BAR]
 
         return list(zip(*map(compute, tidied), strict=True))

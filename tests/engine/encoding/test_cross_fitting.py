@@ -4,12 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.decomposition import PCA
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from neuralyst_xl.engine import pipeline
 from neuralyst_xl.engine.data import ColumnKind, DataError, Frame, FrameColumn, Mode
-from neuralyst_xl.engine.encoding import effects
+from neuralyst_xl.engine.encoding import term_weights
 from neuralyst_xl.engine.encoding.cross_fitting import cross_fit
-from neuralyst_xl.engine.encoding.words import WordScore
+from neuralyst_xl.engine.encoding.vocabulary import choose_terms
+from neuralyst_xl.engine.encoding.words import WordMatrix, WordScore
 from neuralyst_xl.engine.settings import AUTOMATIC, BACKPROPAGATION, Settings
 from neuralyst_xl.sheet.area.record import Record, record_rows
 from tests.support.automatic import r2
@@ -99,7 +102,7 @@ def code_for_training(frame, settings=QUICK):
 
 @pytest.mark.parametrize("kept_apart", ["row", "group", "future"])
 def test_training_inputs_do_not_follow_their_own_targets(kept_apart, monkeypatch):
-    monkeypatch.setattr(effects, "_WORD_PENALTIES", (1.0,))  # All the folds share this one choice.
+    monkeypatch.setattr(term_weights, "_PENALTIES", (1.0,))  # All the folds share this one choice.
     rows = np.arange(ROWS)
     changed, watched = {
         "row": (rows == 500, rows == 500),
@@ -137,6 +140,65 @@ def test_a_word_counts_once_in_any_case_and_beside_any_mark():
     score = WordScore("test", ("good", "not", "été"), (2.0, -1.0, 4.0))
     values = score.compute(["GOOD, good!", "not-good", "goodness", "“Été”", ""])
     assert np.allclose(values, [2, 1 / np.sqrt(2), 0, 4, np.nan], equal_nan=True)
+
+
+def test_pairs_and_affixes_are_found_by_their_separators():
+    terms = ("not good", "chick*", "*burger")
+    texts = {
+        "NOT \t good": 1,
+        "not-good": 1,
+        "not, good": 0,
+        "knot good": 0,
+        "Chicken": 10,
+        "(chick)": 10,
+        "peachick": 0,
+        "cheeseburger!": 100,
+        "burgers": 0,
+    }
+    assert WordScore("test", terms, (1.0, 10.0, 100.0)).compute(list(texts)).tolist() == list(texts.values())
+
+
+def fit_texts(texts, y):
+    frame = Frame.of(
+        [FrameColumn("Text", ColumnKind.TEXT, np.array(texts, object))], [FrameColumn.of("Y", y)], MODES
+    )
+    model = pipeline.fit(frame, QUICK).model
+    return r2(y[IS_TEST], pipeline.predict(model, frame[IS_TEST]).predictions[0].values)
+
+
+def test_the_ends_of_codes_that_never_repeat_are_learned():
+    endings = np.random.default_rng(0).integers(3, size=ROWS)
+    assert (
+        fit_texts([f"Chip {1000 + row}{'KTU'[end]}" for row, end in enumerate(endings)], endings**2.0) > 0.95
+    )
+
+
+def test_the_order_of_two_words_is_learned():
+    is_good = np.random.default_rng(0).random(ROWS) < 0.5
+    assert (
+        fit_texts(
+            np.where(is_good, "not bad, good", "not good, bad").tolist(), is_good + np.arange(ROWS) / 1e4
+        )
+        > 0.95
+    )
+
+
+def test_no_affix_spells_a_word_of_one_row():
+    terms = choose_terms(np.array(["zebra", "zebras", "ham", "gingham", "cat", "cat", "cats"], object))
+    assert "cat" in terms
+    assert not {"zebra", "ham"} & {term.strip("*") for term in terms}
+
+
+def test_the_topics_are_scikit_learns_principal_components():
+    random = np.random.default_rng(0)
+    themes = random.choice(3, 75, p=(0.5, 0.3, 0.2))
+    texts = [" ".join(f"t{theme}w{word}" for word in random.choice(10, 7, replace=False)) for theme in themes]
+    terms = sorted({word for text in texts for word in text.split()})
+    words = WordMatrix.of(texts, terms)
+    ours = words.score(term_weights.TfIdf(words, terms, len(texts)).find_topics(random))
+    theirs = PCA(2).fit_transform(TfidfVectorizer(norm=None, smooth_idf=False).fit_transform(texts).toarray())
+    for topic in range(2):
+        assert abs(np.corrcoef(ours[:, topic], theirs[:, topic])[0, 1]) > 0.999
 
 
 def test_the_other_algorithms_leave_text_out_and_take_a_date_as_its_number():

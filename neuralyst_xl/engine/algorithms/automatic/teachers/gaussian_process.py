@@ -24,6 +24,7 @@ MATERN_3_2: KernelShape = (
 )
 
 _MOST_ROWS = 5_000  # Past this, the few rows that a process can hold are no match for the other teachers.
+_MOST_ROWS_FOR_MATERN = 500
 _MOST_CELLS = 400_000
 _MOST_SUPPORT_ROWS = 1_600
 _TUNING_ROWS = 224
@@ -98,7 +99,9 @@ def fit_ard_process(task: Task, progress: StageProgress) -> Teacher | None:
 
 
 def fit_matern_process(task: Task, progress: StageProgress) -> Teacher | None:
-    """Matérn 3/2, with a strong prior that the length scales are equal."""
+    """Matérn 3/2, with a strong prior that the length scales are equal. Only a small table gains by it."""
+    if task.fold_data.size > _MOST_ROWS_FOR_MATERN:
+        return None
     return _fit_process(task, progress, (MATERN_3_2,), prior_scale=0.3, steps=task.scale_by_effort(12))
 
 

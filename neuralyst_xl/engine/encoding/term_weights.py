@@ -1,0 +1,87 @@
+"""The weights of a text's terms: ridge regressions on the targets, and latent semantic analysis."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neuralyst_xl.engine.arrays import Floats
+from neuralyst_xl.engine.encoding.words import WILDCARD, WordMatrix
+from neuralyst_xl.engine.splits import Fold, sample
+
+_Singles = NDArray[Any]  # In 32 bits, which halves the time.
+
+_MOST_CELLS = 30_000_000
+_PENALTIES = (0.1, 0.3, 1.0, 3.0, 10.0)
+_MOST_STEPS, _TOLERANCE = 30, 1e-4
+_AFFIX_SCALE = 0.7  # A word has many affixes, which together would outweigh it.
+_MOST_TOPICS, _ROWS_FOR_A_TOPIC, _TERMS_FOR_A_TOPIC = 8, 25, 10
+_SPARE_TOPICS, _POWER_ITERATIONS = 8, 2
+
+
+class TfIdf:
+    """The first `count` texts, or a sample of them, with rare terms scaled up."""
+
+    def __init__(self, words: WordMatrix, terms: Sequence[str], count: int) -> None:
+        self._rows = sample(np.arange(count), _MOST_CELLS // words.width)
+        self._matrix = words.to_dense(self._rows)
+        frequencies = np.count_nonzero(self._matrix, axis=0).clip(1)
+        is_affix = np.array([WILDCARD in term for term in terms])
+        scales = (np.log(len(self._rows) / frequencies) + 1) * np.where(is_affix, _AFFIX_SCALE, 1)
+        self._scales = scales / np.sqrt(np.average(scales**2, weights=frequencies))
+        self._matrix *= self._scales.astype(np.float32)
+
+    def fit_ridge(self, y: _Singles, folds: Sequence[Fold]) -> Floats:
+        """Weights by (fold, term, output), for `y` by (row, fold, output). Two folds choose the penalty."""
+        rows, matrix, y = self._rows, self._matrix, y[self._rows].astype(np.float32)
+        trains = np.column_stack([np.isin(rows, fold.train) for fold in folds]).astype(np.float32)
+        held_out = np.column_stack([np.isin(rows, fold.held_out) for fold in folds]).astype(np.float32)
+        shape = (len(y), len(_PENALTIES), min(2, len(folds)), min(2, y.shape[2]))
+        tried_y, tried_trains, tried_held_out = (
+            np.broadcast_to(each, shape).reshape(len(y), -1)
+            for each in (y[:, None, :2, :2], trains[:, None, :2, None], held_out[:, None, :2, None])
+        )
+        penalties = np.repeat(np.array(_PENALTIES, np.float32), shape[2] * shape[3])
+        errors = matrix @ _solve_ridge(matrix, tried_y, tried_trains, penalties) - tried_y
+        losses = np.square(_centre(errors, tried_held_out)).reshape(*shape[:2], -1).sum(axis=(0, 2))
+        penalty = np.array([_PENALTIES[int(losses.argmin())]], np.float32)
+        weights = _solve_ridge(matrix, y.reshape(len(y), -1), np.repeat(trains, y.shape[2], axis=1), penalty)
+        return weights.reshape(len(weights), len(folds), -1).transpose(1, 0, 2) * self._scales[:, None]
+
+    def find_topics(self, random: np.random.Generator) -> Floats:
+        """The principal components by randomised SVD, as weights by (term, topic)."""
+        rows, terms = self._matrix.shape
+        count = min(_MOST_TOPICS, rows // _ROWS_FOR_A_TOPIC, terms // _TERMS_FOR_A_TOPIC)
+        directions = random.standard_normal((terms, count + _SPARE_TOPICS), np.float32)
+        for _ in range(_POWER_ITERATIONS + 1):
+            scores = self._matrix @ directions
+            scores -= scores.mean(axis=0)
+            basis = np.linalg.qr(scores)[0]
+            directions = self._matrix.T @ (basis - basis.mean(axis=0))
+        topics, sizes, _ = np.linalg.svd(directions, full_matrices=False)
+        return topics[:, :count][:, sizes[:count] > 1e-3 * sizes[0]] * self._scales[:, None]
+
+
+def _centre(values: _Singles, among: _Singles) -> _Singles:
+    """Each column less its weighted mean, times its rows' weights, which are 1 or 0."""
+    return (values - np.einsum("ij,ij->j", values, among) / np.einsum("ij->j", among).clip(1)) * among
+
+
+def _solve_ridge(matrix: _Singles, y: _Singles, trains: _Singles, penalties: _Singles) -> _Singles:
+    """Many ridge regressions at once, each on its own rows, by conjugate gradients."""
+    residual = matrix.T @ _centre(y, trains)
+    weights, direction = np.zeros_like(residual), residual.copy()
+    size = first_size = np.square(residual).sum(axis=0)
+    for _ in range(_MOST_STEPS):
+        if (size <= _TOLERANCE * first_size).all():
+            break
+        product = matrix.T @ _centre(matrix @ direction, trains) + penalties * direction
+        step = size / ((direction * product).sum(axis=0) + 1e-20)
+        weights += step * direction
+        residual -= step * product
+        before, size = size, np.square(residual).sum(axis=0)
+        direction = residual + size / (before + 1e-20) * direction
+    return weights
