@@ -118,3 +118,16 @@ def test_a_target_of_codes_is_symbols(name, levels, in_order, expected):
     places = random.integers(0, 3, ROWS)
     x = np.array([0, 1, 2] if in_order else [0, 2, 1])[places] + random.normal(0, 0.3, ROWS)
     assert guess_target(column(name, np.array(levels)[places]), [column("x", x)]).kind == expected
+
+
+@pytest.mark.parametrize(("words_matter", "kind"), [(True, "Text"), (False, "Symbol")])
+def test_job_titles_are_text_where_their_words_tell_of_new_ones(words_matter, kind):
+    random = np.random.default_rng(0)
+    grades, trades = random.integers(4, size=1_000), random.zipf(1.3, 1_000) % 300
+    titles = [
+        f"{('junior', 'acting', 'senior', 'chief')[g]} trade{t}" for g, t in zip(grades, trades, strict=True)
+    ]
+    assert (
+        guess("Job", titles, grades + random.normal(size=1_000) if words_matter else jumps(titles, random))
+        == kind
+    )

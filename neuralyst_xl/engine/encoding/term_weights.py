@@ -16,6 +16,7 @@ _Singles = NDArray[Any]  # In 32 bits, which halves the time.
 
 _MOST_CELLS = 30_000_000
 _PENALTIES = (0.1, 0.3, 1.0, 3.0, 10.0)
+_CHANCE = 2.0  # A squared z-score up to this earns a term no lighter penalty.
 _MOST_STEPS, _TOLERANCE = 30, 1e-4
 _AFFIX_SCALE = 0.7  # A word has many affixes, which together would outweigh it.
 _MOST_TOPICS, _ROWS_FOR_A_TOPIC, _TERMS_FOR_A_TOPIC = 8, 25, 10
@@ -33,23 +34,52 @@ class TfIdf:
         scales = (np.log(len(self._rows) / frequencies) + 1) * np.where(is_affix, _AFFIX_SCALE, 1)
         self._scales = scales / np.sqrt(np.average(scales**2, weights=frequencies))
         self._matrix *= self._scales.astype(np.float32)
+        self._squares = np.einsum("ij,ij->j", self._matrix, self._matrix)
 
     def fit_ridge(self, y: _Singles, folds: Sequence[Fold]) -> Floats:
         """Weights by (fold, term, output), for `y` by (row, fold, output). Two folds choose the penalty."""
-        rows, matrix, y = self._rows, self._matrix, y[self._rows].astype(np.float32)
-        trains = np.column_stack([np.isin(rows, fold.train) for fold in folds]).astype(np.float32)
-        held_out = np.column_stack([np.isin(rows, fold.held_out) for fold in folds]).astype(np.float32)
-        shape = (len(y), len(_PENALTIES), min(2, len(folds)), min(2, y.shape[2]))
+        y = y[self._rows].astype(np.float32)
+        trains = np.column_stack([np.isin(self._rows, fold.train) for fold in folds]).astype(np.float32)
+        held_out = np.column_stack([np.isin(self._rows, fold.held_out) for fold in folds]).astype(np.float32)
+        penalties = np.array(_PENALTIES, np.float32)
+        shape = (len(y), len(penalties), min(2, len(folds)), min(2, y.shape[2]))
         tried_y, tried_trains, tried_held_out = (
             np.broadcast_to(each, shape).reshape(len(y), -1)
             for each in (y[:, None, :2, :2], trains[:, None, :2, None], held_out[:, None, :2, None])
         )
-        penalties = np.repeat(np.array(_PENALTIES, np.float32), shape[2] * shape[3])
-        errors = matrix @ _solve_ridge(matrix, tried_y, tried_trains, penalties) - tried_y
-        losses = np.square(_centre(errors, tried_held_out)).reshape(*shape[:2], -1).sum(axis=(0, 2))
-        penalty = np.array([_PENALTIES[int(losses.argmin())]], np.float32)
-        weights = _solve_ridge(matrix, y.reshape(len(y), -1), np.repeat(trains, y.shape[2], axis=1), penalty)
+        tried = self._solve(tried_y, tried_trains, np.repeat(penalties, shape[2] * shape[3]))
+        errors = _centre(self._matrix @ tried - tried_y, tried_held_out)
+        best = penalties[np.square(errors).reshape(*shape[:2], -1).sum(axis=(0, 2)).argmin()]
+        weights = self._solve(y.reshape(len(y), -1), np.repeat(trains, y.shape[2], axis=1), best)
         return weights.reshape(len(weights), len(folds), -1).transpose(1, 0, 2) * self._scales[:, None]
+
+    def _solve(self, y: _Singles, trains: _Singles, penalties: _Singles) -> _Singles:
+        """Many adaptive ridge regressions at once, each on its own rows, by conjugate gradients.
+
+        A term that follows the target by itself is penalised less, so that a few telling words are not
+        drowned by many idle ones.
+        """
+        matrix, y = self._matrix, _centre(y, trains)
+        residual = matrix.T @ y
+        chance = self._squares[:, None] * (np.square(y).sum(axis=0) / len(y)) + 1e-12
+        freedom = np.maximum(np.square(residual) / chance / _CHANCE, 1)
+        freedom /= (self._squares @ freedom) / self._squares.sum()
+        scales = np.sqrt(freedom)
+        residual *= scales
+        weights, direction = np.zeros_like(residual), residual.copy()
+        size = first_size = np.square(residual).sum(axis=0)
+        for _ in range(_MOST_STEPS):
+            if (size <= _TOLERANCE * first_size).all():
+                break
+            moved = (
+                scales * (matrix.T @ _centre(matrix @ (scales * direction), trains)) + penalties * direction
+            )
+            step = size / ((direction * moved).sum(axis=0) + 1e-20)
+            weights += step * direction
+            residual -= step * moved
+            before, size = size, np.square(residual).sum(axis=0)
+            direction = residual + size / (before + 1e-20) * direction
+        return weights * scales
 
     def find_topics(self, random: np.random.Generator) -> Floats:
         """The principal components by randomised SVD, as weights by (term, topic)."""
@@ -68,20 +98,3 @@ class TfIdf:
 def _centre(values: _Singles, among: _Singles) -> _Singles:
     """Each column less its weighted mean, times its rows' weights, which are 1 or 0."""
     return (values - np.einsum("ij,ij->j", values, among) / np.einsum("ij->j", among).clip(1)) * among
-
-
-def _solve_ridge(matrix: _Singles, y: _Singles, trains: _Singles, penalties: _Singles) -> _Singles:
-    """Many ridge regressions at once, each on its own rows, by conjugate gradients."""
-    residual = matrix.T @ _centre(y, trains)
-    weights, direction = np.zeros_like(residual), residual.copy()
-    size = first_size = np.square(residual).sum(axis=0)
-    for _ in range(_MOST_STEPS):
-        if (size <= _TOLERANCE * first_size).all():
-            break
-        product = matrix.T @ _centre(matrix @ direction, trains) + penalties * direction
-        step = size / ((direction * product).sum(axis=0) + 1e-20)
-        weights += step * direction
-        residual -= step * product
-        before, size = size, np.square(residual).sum(axis=0)
-        direction = residual + size / (before + 1e-20) * direction
-    return weights

@@ -1,6 +1,6 @@
 """Text as a bag of terms: how it is split, and how its terms add up to one number.
 
-A term is a word, two neighbouring words ("not good"), or the start or end of a word ("chick*", "*burger").
+A term is a word, two neighbouring words ("not good"), or the start or end of a word ("chick*", "*wich").
 """
 
 from __future__ import annotations

@@ -143,7 +143,7 @@ def test_a_word_counts_once_in_any_case_and_beside_any_mark():
 
 
 def test_pairs_and_affixes_are_found_by_their_separators():
-    terms = ("not good", "chick*", "*burger")
+    terms = ("not good", "chick*", "*wich")
     texts = {
         "NOT \t good": 1,
         "not-good": 1,
@@ -152,8 +152,8 @@ def test_pairs_and_affixes_are_found_by_their_separators():
         "Chicken": 10,
         "(chick)": 10,
         "peachick": 0,
-        "cheeseburger!": 100,
-        "burgers": 0,
+        "sandwich!": 100,
+        "sandwiches": 0,
     }
     assert WordScore("test", terms, (1.0, 10.0, 100.0)).compute(list(texts)).tolist() == list(texts.values())
 
@@ -181,6 +181,16 @@ def test_the_order_of_two_words_is_learned():
         )
         > 0.95
     )
+
+
+def test_one_telling_word_is_not_drowned_by_many_idle_ones():
+    random = np.random.default_rng(0)
+    is_late = random.random(ROWS) < 0.5
+    texts = [
+        " ".join(["late"] * late + [f"w{n}" for n in random.integers(600, size=20)])
+        for late in is_late.tolist()
+    ]
+    assert fit_texts(texts, is_late + random.normal(0, 0.5, ROWS)) > 0.42  # The truth has 0.5.
 
 
 def test_no_affix_spells_a_word_of_one_row():
