@@ -108,7 +108,7 @@ def stage(files: Path) -> None:
     (licences / "README.txt").write_text(listing, encoding="utf-8", newline="\r\n")
     write_manual(ROOT, files / "manual")
     shutil.copy(HERE / "user_path.py", python)
-    Image.open(ROOT / "neuralyst_xl" / "ui" / "icon.png").save(files / "neuralyst.ico")
+    Image.open(ROOT / "neuralyst_xl" / "ui" / "icon.png").save(files / "neuralyst.ico", bitmap_format="bmp")
 
 
 def build(folder: Path) -> Path:

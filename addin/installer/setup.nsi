@@ -14,6 +14,7 @@ SetCompressor zlib
 !define UNINSTALL_KEY "Software\Microsoft\Windows\CurrentVersion\Uninstall\${PRODUCT}"
 !define STILL_OPEN 3 ; Exit codes.
 !define NO_RIBBON 4
+!define /ifndef PBS_MARQUEE 0x08
 
 Name "${PRODUCT}"
 OutFile "${OUTPUT}"
@@ -66,7 +67,7 @@ Var Closing
             ${EndIf}
         ${EndIf}
         ${If} ${Cmd} `MessageBox MB_RETRYCANCEL|MB_ICONEXCLAMATION \
-            "Please close Excel and any window of Neuralyst's, and then click Retry." /SD IDCANCEL IDCANCEL`
+            "Please close Excel and all Neuralyst windows, and then click Retry." /SD IDCANCEL IDCANCEL`
             SetErrorLevel ${STILL_OPEN}
             Quit
         ${EndIf}
@@ -117,6 +118,9 @@ Section
     SetDetailsPrint both
     DetailPrint "Adding the tab to Excel, and preparing the training code. This takes a minute or two..."
     SetDetailsPrint listonly
+    ; The bar counts files, and would stand full all this while.
+    ${NSD_AddStyle} $mui.InstFilesPage.ProgressBar ${PBS_MARQUEE}
+    SendMessage $mui.InstFilesPage.ProgressBar ${PBM_SETMARQUEE} 1 30
     nsExec::ExecToLog '${PYTHON} -m neuralyst_xl addin install'
     Pop $0
     ${If} $0 == 0
@@ -131,6 +135,7 @@ SectionEnd
 
 Section Uninstall
     !insertmacro WaitUntilClosed
+    DetailPrint "Removing the tab from Excel, and deleting the files..."
     nsExec::ExecToLog '${PYTHON} -m neuralyst_xl addin remove'
     Pop $0
     !insertmacro ChangePath remove
@@ -150,6 +155,7 @@ Section Uninstall
     Delete "$LOCALAPPDATA\${PRODUCT}\*.lock"
     RMDir "$LOCALAPPDATA\${PRODUCT}"
     Delete "$APPDATA\${PRODUCT}\errors.log"
+    Delete "$APPDATA\${PRODUCT}\ping"
     Delete "$APPDATA\${PRODUCT}\*.lock"
     RMDir "$APPDATA\${PRODUCT}"
 SectionEnd
