@@ -30,6 +30,7 @@ BrandingText "${PRODUCT} ${VERSION}"
     the owners of Neuralyst."
 !define MUI_FINISHPAGE_TITLE "${PRODUCT} is installed"
 !define MUI_FINISHPAGE_TEXT "$Closing"
+!define MUI_FINISHPAGE_TEXT_LARGE
 !define MUI_FINISHPAGE_SHOWREADME "$INSTDIR\manual\docs\tutorials.html"
 !define MUI_FINISHPAGE_SHOWREADME_TEXT "Open the tutorials"
 !define MUI_UNCONFIRMPAGE_TEXT_TOP "This removes ${PRODUCT} and its tab in Excel. Your workbooks stay as they are."
@@ -128,7 +129,7 @@ Section
     ${Else}
         SetErrorLevel ${NO_RIBBON}
         StrCpy $Closing "Something on this computer may stop the tab in Excel from working. Neuralyst Panel, in \
-            the Start menu, has the same buttons.$\r$\n$\r$\nTo find the cause, open a terminal and run: \
+            the Start menu, has the same buttons.$\r$\n$\r$\nTo find the cause, open a terminal and run:$\r$\n\
             neuralyst addin doctor"
     ${EndIf}
 SectionEnd
