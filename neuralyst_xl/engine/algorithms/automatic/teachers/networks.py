@@ -40,7 +40,7 @@ def fit_binned_mlp(task: Task, progress: StageProgress) -> Teacher | None:
     """On piecewise-linear bins, to follow sharp bends. It would overfit a small table of symbols."""
     if task.is_symbol and task.fold_data.size < 3_000:
         return None
-    return _fit_mlp(task, progress, _Hyperparameters((64, 64), True, 16, 0.05, 0.05, 0.05, 300, 1.35))
+    return _fit_mlp(task, progress, _Hyperparameters((64, 64), True, 16, 0.05, 0.05, 0.05, 200, 0.9))
 
 
 def fit_plain_mlp(task: Task, progress: StageProgress) -> Teacher:
