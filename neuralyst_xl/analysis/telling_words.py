@@ -61,7 +61,7 @@ def _weigh_by_rows(score: WordScore, texts: Column) -> dict[str, float]:
     weights = dict(zip(score.words, score.weights, strict=True))
 
     def weigh(term: str) -> float:
-        affixes = [] if " " in term else list_affixes(term)
+        affixes = () if " " in term else list_affixes(term)
         return weights[term] + sum(weights.get(affix, 0.0) for affix in affixes)
 
     return {term: weigh(term) * min(rows[term] / _ENOUGH_ROWS, 1) ** 0.5 for term in weights if rows[term]}

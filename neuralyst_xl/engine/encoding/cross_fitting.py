@@ -15,7 +15,6 @@ from neuralyst_xl.engine.encoding.dates import follows_calendar
 from neuralyst_xl.engine.encoding.effects import Controls, fit_symbol_effects
 from neuralyst_xl.engine.encoding.inputs import encode_score
 from neuralyst_xl.engine.encoding.standard import build_features, fit_scaling
-from neuralyst_xl.engine.encoding.term_weights import TfIdf
 from neuralyst_xl.engine.encoding.vocabulary import FEWEST_ROWS
 from neuralyst_xl.engine.encoding.words import WordMatrix
 from neuralyst_xl.engine.graph import InferenceGraph
@@ -207,6 +206,8 @@ def _code_shared_symbols(encoding: ColumnEncoding, column: Floats) -> Indexes:
 def _fit_scores(
     encoding: ColumnEncoding, texts: Column, problem: _Problem
 ) -> Iterator[tuple[ColumnEncoding, Floats]]:
+    from neuralyst_xl.engine.encoding.term_weights import TfIdf  # It imports numba.
+
     assert encoding.score
     if not encoding.score.words:
         return

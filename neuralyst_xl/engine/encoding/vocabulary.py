@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from functools import cache
 
 import numpy as np
 
@@ -26,12 +25,11 @@ def choose_terms(column: Column) -> tuple[str, ...]:
     texts = sample(texts, int(_MOST_CHARACTERS / max(length, 1)))
     rows: defaultdict[str, list[int]] = defaultdict(list)
     counts: Counter[str] = Counter()
-    affixes_of = cache(list_affixes)
     for row, text in enumerate(texts.tolist()):
         words, others = split_phrases(text)
         counts.update(words)
         if length <= _LONGEST_FOR_AFFIXES:
-            others = others.union(*map(affixes_of, words))
+            others = others.union(*map(list_affixes, words))
         for term in words | others:
             rows[term].append(row)
     usable = [

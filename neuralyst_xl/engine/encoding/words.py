@@ -9,12 +9,10 @@ import re
 import string
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, pairwise
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from neuralyst_xl.engine.arrays import Floats, Indexes
 
@@ -43,11 +41,12 @@ def split_phrases(text: str) -> tuple[set[str], set[str]]:
     return set(words) - {""}, {f"{first} {second}" for first, second in pairwise(words) if first and second}
 
 
-def list_affixes(word: str) -> list[str]:
-    return [
+@lru_cache(1 << 16)
+def list_affixes(word: str) -> tuple[str, ...]:
+    return (
         *(word[:length] + WILDCARD for length in _PREFIXES if length <= len(word)),
         *(WILDCARD + word[-length:] for length in _SUFFIXES if length <= len(word)),
-    ]
+    )
 
 
 def delimit(term: str) -> str:
@@ -123,10 +122,9 @@ class WordMatrix:
         sums = [np.bincount(self.rows, column[self.places], len(self.scales)) for column in weights.T]
         return (np.column_stack(sums) * self.scales[:, None])[self.text_rows]
 
-    def to_dense(self, texts: Indexes) -> NDArray[Any]:
-        """The rows of these texts, in 32 bits."""
-        wanted, order = np.unique(self.text_rows[texts], return_inverse=True)
-        is_wanted, dense = np.isin(self.rows, wanted), np.zeros((len(wanted), self.width), np.float32)
-        rows = self.rows[is_wanted]
-        dense[np.searchsorted(wanted, rows), self.places[is_wanted]] = self.scales[rows]
-        return dense[order]
+    def list_entries(self, texts: Indexes) -> tuple[Indexes, Indexes, Floats]:
+        """For each term in each of these texts: the text's place among them, the term's, and its value."""
+        counts, rows = np.bincount(self.rows, minlength=len(self.scales)), self.text_rows[texts]
+        own = np.repeat(np.arange(len(texts)), counts[rows])
+        shifts = np.cumsum(counts)[rows] - np.cumsum(counts[rows])
+        return own, self.places[np.arange(len(own)) + shifts[own]], self.scales[rows][own]

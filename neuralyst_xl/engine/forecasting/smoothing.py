@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from neuralyst_xl.engine.algorithms.jit import cached_njit
 from neuralyst_xl.engine.arrays import Floats
+from neuralyst_xl.engine.jit import cached_njit
 
 NONE, ADDITIVE, MULTIPLICATIVE = 0, 1, 2  # Of the error and the season.
 DAMPED = 2  # Of the trend, which may also be NONE or ADDITIVE.

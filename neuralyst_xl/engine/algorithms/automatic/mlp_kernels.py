@@ -14,9 +14,9 @@ from functools import partial
 import numpy as np
 
 from neuralyst_xl.engine.algorithms.automatic.matrix import Singles
-from neuralyst_xl.engine.algorithms.jit import cached_njit
 from neuralyst_xl.engine.algorithms.vectors import activate, broadcast, exceeds, load, prefetch, store, zeros
 from neuralyst_xl.engine.arrays import Floats, Indexes
+from neuralyst_xl.engine.jit import cached_njit
 
 LANES = 16
 _BETA_1, _BETA_2 = 0.9, 0.95

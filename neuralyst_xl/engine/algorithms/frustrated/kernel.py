@@ -9,8 +9,8 @@ from __future__ import annotations
 import numpy as np
 
 from neuralyst_xl.engine.algorithms.frustrated.boxes import INHIBITION
-from neuralyst_xl.engine.algorithms.jit import cached_njit
 from neuralyst_xl.engine.arrays import Indexes, Mask
+from neuralyst_xl.engine.jit import cached_njit
 
 # The numbers are our reading of the paper, which gives none.
 READY, PRIMED, FIRING, TIRED = range(4)

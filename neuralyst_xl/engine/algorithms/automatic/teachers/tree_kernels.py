@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuralyst_xl.engine.algorithms.automatic.matrix import Singles
-from neuralyst_xl.engine.algorithms.jit import cached_njit
+from neuralyst_xl.engine.jit import cached_njit
 
 # For each node: its feature; its cut; its first child, or 0 in a leaf; its outputs; and what its cut gained.
 Tree = tuple[NDArray[np.int32], Singles, NDArray[np.int32], Singles, Singles]

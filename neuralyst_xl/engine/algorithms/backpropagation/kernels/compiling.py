@@ -11,7 +11,7 @@ from typing import Any
 
 import numba
 
-from neuralyst_xl.engine.algorithms.jit import cached_njit
+from neuralyst_xl.engine.jit import cached_njit
 
 _OTHER_SOURCES = ("activations.py", "maths.py", "algorithms/vectors.py", "algorithms/vector_maths.py")
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
