@@ -10,6 +10,7 @@ import onnxruntime
 from threadpoolctl import threadpool_limits
 
 import neuralyst_xl
+from benchmarks import business
 from benchmarks.files import STRINGS, trained
 from benchmarks.process_cost import NEURALYST, cost
 from benchmarks.speed import inputs, peers
@@ -185,6 +186,16 @@ def beside_fann(folder, rows=None):
             yield compare(job, fann.ROWS, ours, "FANN", peer, least and 1 / least)
 
 
+def beside_catboost(folder, rows=None):
+    ours, peer = business.speed_beside_catboost()
+    yield compare("Fit's training on 12 business tables, by the clock", None, ours, "CatBoost", peer, 1 / 2)
+
+
+def on_two_cores(folder, rows=None):
+    two, one = business.speed_on_two_cores()
+    yield compare("That training on two cores, by the clock", None, two, "On one core", one, 1 / 1.5)
+
+
 JOBS = {
     "large-sheet": large_sheet,
     "run-large": run_large,
@@ -195,6 +206,8 @@ JOBS = {
     "estimators": estimators,
     "shap": beside_shap,
     "fann": beside_fann,
+    "catboost": beside_catboost,
+    "two-cores": on_two_cores,
 }
 
 
@@ -202,7 +215,7 @@ def measure(folder, names, rows):
     for name in names:
         try:
             yield from JOBS[name](folder, **({"rows": rows} if rows else {}))
-        except ModuleNotFoundError as error:
+        except (ModuleNotFoundError, FileNotFoundError) as error:  # A peer, or the public tables.
             yield dict.fromkeys(_HEADERS) | {
                 "Job": name,
                 "Peer": str(error),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
@@ -29,6 +31,7 @@ def run_command(
     dialog: bool = False,
     **given: Any,
 ) -> None:
+    atexit.register(gc.freeze)  # Collecting numba's objects on the way out takes a sixth of a second.
     jobs, scheduler = (given.pop("jobs"), given.pop("scheduler")) if command.batch else (None, None)
     options = {name: value for name, value in given.items() if value is not None}
     paths = find_workbooks(books) if command.batch else [Path(books)]
