@@ -70,7 +70,8 @@ def warm_up() -> None:
         for algorithm in (BACKPROPAGATION, FRUSTRATED, AUTOMATIC):
             write_sample_book(path := Path(folder, "practice.xlsx"))
             book = Workbook(path)
-            book.setup(target=TARGET, settings={"algorithm": algorithm})
+            text = ["Colour"] if algorithm == AUTOMATIC else []
+            book.setup(target=TARGET, text=text, settings={"algorithm": algorithm})
             book.train(epochs=2)
         months = [
             f"{2020 + month // 12}-{month % 12 + 1:02}-01,{50 + month + month % 12}" for month in range(40)

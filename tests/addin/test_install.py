@@ -2,10 +2,12 @@ import os
 import subprocess
 import sys
 from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
+import neuralyst_xl
 from neuralyst_xl.addin import doctor
 from neuralyst_xl.addin.install import MAC, WINDOWS, add_in_paths, install, remove
 from neuralyst_xl.addin.package import build_add_in
@@ -125,9 +127,14 @@ def test_without_excel_each_command_says_what_to_do(command):
     assert "neuralyst " in result.output
 
 
-def test_warming_up_loads_the_kernels():
-    code = "import sys, neuralyst_xl.addin.sample_book as p; p.warm_up(); print('numba' in sys.modules)"
-    assert (
-        subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip()
-        == b"True"
-    )
+def test_warming_up_loads_every_kernel():
+    code = "import sys, neuralyst_xl.addin.sample_book as p; p.warm_up(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True, text=True).stdout
+    root = Path(neuralyst_xl.__file__).parents[1]
+    kernels = {
+        ".".join(path.relative_to(root).with_suffix("").parts)
+        for path in root.glob("neuralyst_xl/**/*.py")
+        if b"import cached_njit" in path.read_bytes()
+    }
+    assert kernels
+    assert kernels <= set(loaded.split())

@@ -16,7 +16,7 @@ from neuralyst_xl.engine.arrays import Floats, Indexes
 _MOST_ROWS_IN_A_TREE = 12_000
 _MOST_ROWS_FOR_A_FOREST = 30_000  # Its trees would each see too small a part of more.
 _MOST_TRIES = 48
-_ROWS_TO_CHOOSE_LEAVES, _LARGEST_LEAF = 300, 16
+_ROWS_TO_CHOOSE_LEAVES, _LARGEST_LEAF = 80, 16
 _FOREST_SECONDS, _BOOSTING_SECONDS = 0.8, 1.6
 
 
