@@ -11,8 +11,9 @@ from neuralyst_xl.analysis.lbfgs import minimise
 from neuralyst_xl.engine.arrays import Floats, Indexes
 from neuralyst_xl.engine.data import Examples
 from neuralyst_xl.engine.encoding.columns import ColumnEncoding
-from neuralyst_xl.engine.graph import Prediction
+from neuralyst_xl.engine.graph import InferenceGraph, Prediction
 from neuralyst_xl.engine.maths import softmax
+from neuralyst_xl.engine.metrics import Score, predict_guess, score
 from neuralyst_xl.engine.splits import sample
 
 # Past these, the model is fitted to a sample of the TRAIN rows.
@@ -34,6 +35,15 @@ def predict_earlier(targets: Floats, earlier: Indexes, guess: Prediction) -> Pre
     """The naive forecast: the target of an earlier row, or the guess where that is -1 or never seen."""
     values = targets[earlier]
     return Prediction(np.where((earlier >= 0) & np.isfinite(values), values, guess.values))
+
+
+def score_earlier(graph: InferenceGraph, targets: Floats, rows: Indexes, earlier: Indexes) -> Score | None:
+    """The naive forecast's score on some rows. `targets` and `earlier` cover all the rows."""
+    repeated = [
+        predict_earlier(values, earlier[rows], predict_guess(head.target, len(rows), head.costs))
+        for head, values in zip(graph.heads, targets.T, strict=True)
+    ]
+    return score(graph, repeated, targets[rows], tolerance=0)
 
 
 class LinearModel:

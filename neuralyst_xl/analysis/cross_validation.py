@@ -7,12 +7,14 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
+from neuralyst_xl.analysis.baselines import score_earlier
+from neuralyst_xl.analysis.importance import Ranking, measure_shuffled_errors, rank_by_errors
 from neuralyst_xl.engine import pipeline
 from neuralyst_xl.engine.arrays import Indexes
-from neuralyst_xl.engine.data import SCORED_MODES, ColumnKind, DataError, Frame, Mode
+from neuralyst_xl.engine.data import SCORED_MODES, ColumnKind, DataError, Examples, Frame, Mode
 from neuralyst_xl.engine.encoding.codes import code_column
 from neuralyst_xl.engine.encoding.rows import encode_rows
-from neuralyst_xl.engine.graph import Prediction
+from neuralyst_xl.engine.graph import Prediction, group_by_column
 from neuralyst_xl.engine.holdout import TIME, SplitPlan, plan_split
 from neuralyst_xl.engine.metrics import Score, score_with_guess
 from neuralyst_xl.engine.model import Model
@@ -37,6 +39,8 @@ class CrossValidation:
     kind: str  # How the rows were divided, such as "by group".
     was_stopped: bool = False
     scores: tuple[Score, Score] | None = None  # The networks' and the guess's, as for TEST rows.
+    previous_score: Score | None = None  # In time order: that of repeating the previous value.
+    rankings: Sequence[Ranking] = ()  # Of the input columns, for each target. Only if no row is held out.
 
 
 def is_small(frame: Frame, structure: Structure | None = None) -> bool:
@@ -140,11 +144,29 @@ def cross_validate(
     # The guess is that of `model`, so that it is the one which its TEST score is set beside.
     graph = done[0][1].graph
     heads = (replace(head, target=target) for head, target in zip(graph.heads, model.targets, strict=True))
-    actual = encode_rows(model, frame).targets[indexes[order]]
-    scores = score_with_guess(
-        replace(graph, heads=tuple(heads)), joined, actual, model.settings.testing_tolerance
+    graph, every_target = replace(graph, heads=tuple(heads)), encode_rows(model, frame).targets
+    indexes, structure = indexes[order], structure.under(model.settings)
+    scores = score_with_guess(graph, joined, every_target[indexes], model.settings.testing_tolerance)
+    previous = (
+        score_earlier(graph, every_target, indexes, structure.previous) if structure.in_time_order else None
     )
-    return CrossValidation([fold for fold, _ in done], indexes[order], joined, plan.how, was_stopped, scores)
+    rankings = [] if (frame.is_known & ~frame.is_train).any() else _rank_columns(model, done)
+    completed = [fold for fold, _ in done]
+    return CrossValidation(completed, indexes, joined, plan.how, was_stopped, scores, previous, rankings)
+
+
+def _rank_columns(model: Model, done: Sequence[tuple[Fold, pipeline.PredictedRows]]) -> list[Ranking]:
+    """Each fold's network is asked about its held-out rows, where noise that it has memorised is no help."""
+    names, errors = list(group_by_column(model.inputs)), []
+    for fold, predicted in done:
+        examples = Examples(predicted.encoded.inputs, predicted.encoded.targets)
+        if model.settings.lookback:
+            examples = examples[fold.held_out]
+        if len(examples := examples[np.isfinite(predicted.predictions[0].values)]):
+            columns = group_by_column(predicted.model.inputs)
+            groups = [columns.get(name, []) for name in names]
+            errors.append(measure_shuffled_errors(predicted.graph, examples, groups, len(done)))
+    return rank_by_errors(names, np.concatenate(errors, axis=2)) if errors else []
 
 
 def _count_folds(watcher: Watcher, number: int, folds: int) -> Watcher:

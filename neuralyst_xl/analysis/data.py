@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from neuralyst_xl.engine.encoding.rows import EncodedRows
 from neuralyst_xl.engine.graph import InferenceGraph
 from neuralyst_xl.engine.model import Model
 from neuralyst_xl.engine.pipeline import PredictedRows
-from neuralyst_xl.engine.settings import Settings
 from neuralyst_xl.engine.structure import Structure
 from neuralyst_xl.engine.training import Progress
 
@@ -82,14 +81,5 @@ def build_report_data(
     strings = (column for column in frame.inputs if column.kind.holds_strings)
     hashes = hash_rows(encoded.inputs, *(code_column(column)[:, None].astype(float) for column in strings))
     duplicates = int(np.isin(hashes[test], hashes[train]).sum()) if Mode.TEST in modes else 0
-    structure = _apply_settings(structure, predicted.model.settings)
+    structure = structure.under(predicted.model.settings)
     return ReportData(predicted, structure, cross_validation, modes, history, withheld, duplicates, frame)
-
-
-def _apply_settings(structure: Structure, settings: Settings) -> Structure:
-    """Lags make the rows a series. The user's groups explain alike neighbours better than row order does."""
-    if settings.in_time_order:
-        return replace(structure, in_time_order=True)
-    return (
-        replace(structure, in_time_order=False) if settings.group_by and not structure.series else structure
-    )

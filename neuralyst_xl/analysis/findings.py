@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -85,12 +86,14 @@ class Findings:
     targets: list[TargetFindings]
     linear_rows: int
     interaction: tuple[Interaction, Surface] | None
+    shuffled: Mode | None  # The rows that importance goes by. None for a cross-validation.
 
     def as_data(self) -> dict[str, Any]:
         """For `--json` and the Python API."""
         return {
             "verdict": " ".join([*self.verdict.headlines, *self.verdict.reasons]),
-            "judged_on": self.evidence.mode.name.lower() if self.evidence.mode else "cross_validation",
+            "judged_on": _name_rows(self.evidence.mode),
+            "importance_on": _name_rows(self.shuffled),
             "judged_rows": len(self.evidence),
             "warnings": self.cautions,
             "duplicates": self.report_data.duplicates,
@@ -99,19 +102,17 @@ class Findings:
         }
 
 
+def _name_rows(mode: Mode | None) -> str:
+    return mode.name.lower() if mode else "cross_validation"
+
+
 def examine(report_data: ReportData) -> Findings:
-    model, graph, judged = report_data.model, report_data.graph, report_data.modes[report_data.judged]
+    model, graph = report_data.model, report_data.graph
     linear = LinearModel(model.inputs, model.targets, report_data.modes[Mode.TRAIN])
     comparisons = compare_with_baselines(report_data, linear)
     evidence = gather_evidence(report_data, linear)
-    columns = group_by_column(model.inputs)
-    by_column = rank_inputs(graph, judged, columns)
-    lags = group_by_label(model.inputs)
-    by_lag = (
-        rank_inputs(graph, judged, lags)
-        if len(columns) < len(lags) <= _LAGS_RANKED
-        else [[]] * len(comparisons)
-    )
+    columns, lags = group_by_column(model.inputs), group_by_label(model.inputs)
+    shuffled, by_column, by_lag = _rank_inputs(report_data, evidence)
     targets, learned = [], {}
     for index, comparison in enumerate(comparisons):
         sources = list_top_axes(graph, by_lag[index] or by_column[index], lags if by_lag[index] else columns)
@@ -140,7 +141,29 @@ def examine(report_data: ReportData) -> Findings:
     verdict = reach_verdict(report_data, evidence, assessments)
     symbols = [choose_symbol(model, target) for target in model.targets]
     interaction = find_strongest_interaction(graph, report_data.modes[Mode.TRAIN].inputs, learned, symbols)
-    return Findings(report_data, evidence, verdict, cautions, targets, linear.rows_fitted, interaction)
+    return Findings(
+        report_data, evidence, verdict, cautions, targets, linear.rows_fitted, interaction, shuffled
+    )
+
+
+def _rank_inputs(
+    report_data: ReportData, evidence: Evidence
+) -> tuple[Mode | None, Sequence[Ranking], Sequence[Ranking]]:
+    """The rows that were shuffled, and each target's ranking of the columns and of the lags."""
+    model, mode, folded = report_data.model, report_data.judged, report_data.cross_validation
+    unranked: list[Ranking] = [[] for _ in model.targets]
+    if mode == Mode.TRAIN and evidence.mode is None and folded and folded.rankings:
+        return None, folded.rankings, unranked
+
+    def rank(groups: Mapping[str, Sequence[int]]) -> list[Ranking]:
+        rankings = rank_inputs(report_data.graph, report_data.modes[mode], groups)
+        if mode != Mode.TRAIN:
+            return rankings
+        # On the rows that taught it, a network needs the noise that it has memorised too.
+        return [[each._replace(is_clear=False) for each in ranking] for ranking in rankings]
+
+    columns, lags = group_by_column(model.inputs), group_by_label(model.inputs)
+    return mode, rank(columns), rank(lags) if len(columns) < len(lags) <= _LAGS_RANKED else unranked
 
 
 def _assess(report_data: ReportData, evidence: Evidence, target: int, ranking: Ranking) -> Assessment:

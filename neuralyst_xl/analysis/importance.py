@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -34,7 +34,17 @@ def rank_inputs(
     graph: InferenceGraph, examples: Examples, groups: Mapping[str, Sequence[int]]
 ) -> list[Ranking]:
     """For each target, how much its RMS error rises when a group of inputs is shuffled among the rows."""
-    afforded = count_affordable_rows(graph, len(groups), _MOST_SHUFFLED_ROWS)
+    return rank_by_errors(groups, measure_shuffled_errors(graph, examples, list(groups.values())))
+
+
+def measure_shuffled_errors(
+    graph: InferenceGraph, examples: Examples, groups: Sequence[Sequence[int]], parts: int = 1
+) -> Floats:
+    """Squared errors by trial, target and row. The first trial shuffles nothing, and each other one a group.
+
+    Where the rows are one of several `parts`, they get that share of the work.
+    """
+    afforded = count_affordable_rows(graph, len(groups) * parts, _MOST_SHUFFLED_ROWS // parts)
     examples = sample(examples, afforded)
     random = np.random.default_rng(0)
     shuffles = min(afforded // len(examples), _MOST_SHUFFLES)
@@ -46,19 +56,28 @@ def rank_inputs(
         mixed[:, indexes] = examples.inputs[:, indexes][permutations]
         return mixed
 
-    trials = predict_trials(graph, map(shuffle, [[], *groups.values()]))
+    trials = predict_trials(graph, map(shuffle, [[], *groups]))
 
     def average_squares(predictions: Sequence[Prediction]) -> Floats:
         """By target and row, as the mean over the shuffles."""
         each = map(_square_errors, (head.target for head in graph.heads), predictions, targets.T)
         return np.reshape(list(each), (len(predictions), shuffles, -1)).mean(axis=1)
 
-    before = average_squares(next(trials))
+    return np.array(list(map(average_squares, trials)))
+
+
+def rank_by_errors(names: Iterable[str], errors: Floats) -> list[Ranking]:
+    """`errors` are those of `measure_shuffled_errors`, and `names` those of its groups."""
+    before, *shuffled = errors
     ranks = [
-        list(map(partial(_measure_importance, name), before, average_squares(predictions)))
-        for name, predictions in zip(groups, trials, strict=True)
+        list(map(partial(_measure_importance, name), before, after))
+        for name, after in zip(names, shuffled, strict=True)
     ]
-    return [sorted(ranking, key=lambda rank: -rank.increase) for ranking in zip(*ranks, strict=True)]
+    return list(map(sort_ranking, zip(*ranks, strict=True)))
+
+
+def sort_ranking(ranks: Iterable[Importance]) -> Ranking:
+    return sorted(ranks, key=lambda rank: -rank.increase)
 
 
 def _measure_importance(name: str, before: Floats, after: Floats) -> Importance:

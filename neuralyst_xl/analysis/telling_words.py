@@ -10,7 +10,7 @@ from neuralyst_xl.analysis.data import ReportData
 from neuralyst_xl.engine.encoding.columns import Column, ColumnEncoding
 from neuralyst_xl.engine.encoding.words import WordScore, list_affixes, split_phrases
 from neuralyst_xl.engine.splits import sample
-from neuralyst_xl.wording import shorten
+from neuralyst_xl.wording import join_quoted, shorten
 
 _WORDS_NAMED = 6
 _SYMBOLS_NAMED = 4
@@ -28,14 +28,15 @@ class TellingWords:
     raising: list[str]
     lowering: list[str]
 
-    def describe(self, target: str) -> str:
+    def describe(self, target: str) -> list[str]:
+        """Weights are fitted beyond the other columns, so a word may lower what its rows have much of."""
         what = shorten(target) if self.symbol is None else f'the chance of "{shorten(self.symbol)}"'
         effects = {"raise": self.raising, "lower": self.lowering}
-        return " ".join(
-            f"Words in {shorten(self.column)} that {verb} {what}: {', '.join(words)}."
+        return [
+            f"Words in {shorten(self.column)} that {verb} {what}, all else being equal: {join_quoted(words)}."
             for verb, words in effects.items()
             if words
-        )
+        ]
 
 
 def find_telling_words(

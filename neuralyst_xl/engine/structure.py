@@ -14,6 +14,7 @@ from neuralyst_xl.engine.groups import Groups, find_groups
 from neuralyst_xl.engine.likeness import CodedColumn
 from neuralyst_xl.engine.series.autocorrelation import is_alike_by_date, is_alike_by_row
 from neuralyst_xl.engine.series.keys import find_series_key
+from neuralyst_xl.engine.settings import Settings
 from neuralyst_xl.wording import join_names, shorten
 
 _FEWEST_ROWS = 12
@@ -44,6 +45,12 @@ class Structure:
         previous[order[is_there]] = order[before[is_there]]
         return previous
 
+    def under(self, settings: Settings) -> Structure:
+        """Lags make a series. The user's groups explain alike neighbours better than row order does."""
+        if settings.in_time_order:
+            return replace(self, in_time_order=True)
+        return replace(self, in_time_order=False) if settings.group_by and not self.series else self
+
     @property
     def reason(self) -> str:
         """Why a random split would flatter a model, to follow "because"; or nothing."""
@@ -58,8 +65,11 @@ class Structure:
         return f"{cases}, each with nearly the same inputs"
 
 
-def find_structure(frame: Frame) -> Structure:
-    """From all of a frame's columns, and from its TRAIN, VALIDATE and TEST rows that have targets."""
+def find_structure(frame: Frame, *, needs_groups: bool = True) -> Structure:
+    """From all of a frame's columns, and from its TRAIN, VALIDATE and TEST rows that have targets.
+
+    Groups are slow to find. Unless they are needed, they are looked for only to rule out a time order.
+    """
     is_known = frame.is_known
     known = frame if is_known.all() else frame[is_known]
     key = find_series_key((*known.inputs, *known.others))
@@ -75,13 +85,18 @@ def find_structure(frame: Frame) -> Structure:
     )
     if key.date and key.is_unique and _is_alike_by_date(structure, targets, is_unique=True):
         return replace(structure, in_time_order=True)
+    if key.date:
+        may_be_series = not key.is_unique and _is_alike_by_date(structure, targets, is_unique=False)
+    else:
+        may_be_series = any(is_alike_by_row(target, []) for target in targets)
+    if not (needs_groups or may_be_series):
+        return structure
     if groups := find_groups(inputs, others, targets):
         structure = _with_groups(structure, groups)
         if len(known) > 2 * count_codes(groups.codes):  # Neighbours are then mostly of one group.
             return structure
     if key.date:
-        is_alike = not key.is_unique and _is_alike_by_date(structure, targets, is_unique=False)
-        return replace(structure, in_time_order=is_alike)
+        return replace(structure, in_time_order=may_be_series)
     if groups:
         firsts = np.sort(np.unique(groups.codes, return_index=True)[1])
         inputs, targets = ([CodedColumn(each.column[firsts]) for each in part] for part in (inputs, targets))

@@ -182,7 +182,9 @@ class Page:
             else:
                 x_cells = self.put_aside(f"{plot.title}: {x.title}", points.x, x.number_format)
             heights = [None if math.isnan(height) else height for height in points.y]
-            y_cells = self.put_aside(points.name, heights, y.number_format)
+            is_named = number or y.title in ("", points.name)
+            header = points.name if is_named else f"{points.name}: {y.title}"
+            y_cells = self.put_aside(header, heights, y.number_format)
             look = points.colour, points.mark, points.width, points.labels
             series.append(Series(points.name, x_cells, y_cells, *look))
         area = Area(self.row, span[0], self.row + rows - 1, span[1])
@@ -208,11 +210,16 @@ class Page:
 
 
 def find_typed_titles(grid: Grid, titles: Iterable[str]) -> list[str]:
-    """Those that `put_plot` did not give, since it heads each chart's data with the chart's title."""
+    """Those that `put_plot` did not give, since it heads a chart's data with its own and its axes' titles."""
 
     def squeeze(text: object) -> str:
         return "".join(str(text).split())  # Programs differ in how they keep spaces and line breaks.
 
+    def is_given(title: str) -> bool:
+        if len(title) > _TITLE_LETTERS_COMPARED:
+            return any(squeeze(title[:_TITLE_LETTERS_COMPARED]) in header for header in headers)
+        title = squeeze(title)
+        return any(f"{header}:".startswith(f"{title}:") or header.endswith(f":{title}") for header in headers)
+
     headers = [squeeze(grid.value(1, column)) for column in grid.columns if column >= _FIRST_DATA_COLUMN]
-    starts = {title: squeeze(f"{title}:"[:_TITLE_LETTERS_COMPARED]) for title in titles}
-    return sorted(title for title, start in starts.items() if not any(h.startswith(start) for h in headers))
+    return sorted(title for title in titles if not is_given(title))

@@ -16,8 +16,6 @@ from neuralyst_xl.views.page import Page
 from neuralyst_xl.wording import shorten
 
 _KEY = "Blue is low and orange is high. A grey figure on white is a guess: no TRAIN row is near it."
-_SHADES = ("7FA9DB", "A5C3E7", "CFDFF3", "F3F0E6", "FBDDBF", "F5BC87", "EC9A52")
-_FEWER_SHADES = ("93B7E2", "CFDFF3", "F3F0E6", "FBDDBF", "F0AA6B")
 
 
 def draw_surface(sheet: str, surface: Surface) -> list[Change]:
@@ -26,7 +24,7 @@ def draw_surface(sheet: str, surface: Surface) -> list[Change]:
     note = "The mean output as these two inputs are set, and the others stay as they are in the TRAIN rows."
     page.add_title(word_title(surface), note, _KEY)
     page.advance()
-    _add_grid(page, surface, _SHADES, points=24)
+    _add_grid(page, surface, styles.SHADES, points=24)
     page.extras.append(PrintArea(sheet, Area(1, 1, page.row - 1, width)))
     return page.list_changes()
 
@@ -35,7 +33,7 @@ def add_interaction(page: Page, surface: Surface) -> None:
     """A section of the report."""
     note = f"{word_title(surface)}: what one does depends on the other. {_KEY}"
     page.add_heading("The strongest interaction", note)
-    _add_grid(page, surface, _FEWER_SHADES)
+    _add_grid(page, surface, styles.FEWER_SHADES)
 
 
 def word_title(surface: Surface) -> str:

@@ -29,20 +29,20 @@ _BESIDE_TICKS = ("Change", "Net after", "O")
 _STATES = {
     READY: (
         "ready",
-        "FFFFFF",
+        styles.READY_FILL,
         styles.GREY,
         "Fires if its net is 1 or more. If lines are active but too weak, it is primed.",
     ),
     PRIMED: (
         "primed",
-        "FFE699",
+        styles.PRIMED_FILL,
         "000000",
         "It failed to fire. Input now means that was a mistake: active weights go up ▲.",
     ),
-    FIRING: ("firing", "E4572E", "FFFFFF", "It sends a pulse on, and is tired next."),
+    FIRING: ("firing", styles.FIRING_FILL, "FFFFFF", "It sends a pulse on, and is tired next."),
     TIRED: (
         "tired",
-        "9DC3E6",
+        styles.TIRED_FILL,
         "000000",
         "It has just fired. Input now means that was a mistake: active weights go down ▼.",
     ),

@@ -57,7 +57,7 @@ def test_the_report_speaks_of_columns_and_names_the_telling_words(fitted):
         ("Comment", "superb", "awful")
     ]
     assert (found["copies"], result["report"]["duplicates"]) == ([], 0)
-    assert "Words in Comment that raise Spend: superb" in str(values(book)["Report"])
+    assert 'Words in Comment that raise Spend, all else being equal: "superb"' in str(values(book)["Report"])
 
 
 def test_a_new_symbol_gets_an_output_and_a_note_in_predict_and_load(fitted, tmp_path):

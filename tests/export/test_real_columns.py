@@ -4,6 +4,7 @@ import datetime as dt
 import json
 import re
 import shutil
+from contextlib import closing
 
 import numpy as np
 import onnx
@@ -140,6 +141,14 @@ def test_no_word_or_symbol_of_a_single_row_is_named(case):
         named = set(re.findall(r"[a-z]+|(?<![\d.])\d+", " ".join(texts).lower()))
         assert named >= {"awful", "neil", "1020"}
         assert not named & {str(secret).lower() for secret in ONE_ROW.values()}
+
+
+@pytest.mark.parametrize("case", ["1900"], indirect=True)
+def test_a_live_score_searches_its_terms_once(case):
+    with closing(openpyxl.load_workbook(case[0].path, read_only=True)) as opened:
+        scores = [cell.value for cell in opened["Live rows"][9] if "ISNUMBER(FIND(" in str(cell.value)]
+    length, *others = (formula.count("SUMPRODUCT") for formula in scores)
+    assert (length, set(others)) == (4, {2})  # For a short text, and for a long one.
 
 
 @pytest.mark.parametrize("case", ["1900"], indirect=True)

@@ -59,6 +59,58 @@ def test_a_random_walk_set_up_by_hand_is_set_beside_its_previous_value(tmp_path)
     assert {cell.fill.fgColor.rgb[-6:] for cell in headers} == {styles.NAVY}
 
 
+@pytest.mark.parametrize("layout", ["dated", "shuffled", "undated", "two shares"])
+def test_a_random_walk_without_lags_is_set_beside_its_previous_value(tmp_path, layout):
+    random, shares = np.random.default_rng(1), "AB" if layout == "two shares" else "A"
+    levels = (100 + random.normal(size=(len(shares), 300)).cumsum(axis=1)).round(2)
+    rows = [
+        [day, share, random.uniform(), level, "TRAIN" if place < 240 else "TEST"]
+        for share, own in zip(shares, levels, strict=True)
+        for place, (day, level) in enumerate(list_days(own)[1:])
+    ]
+    if layout in ("shuffled", "two shares"):
+        random.shuffle(rows)
+    rows = [row[layout == "undated" :] for row in [["Date", "Share", "Volume", "Close", "MODE"], *rows]]
+    book = set_up(tmp_path / "stock.xlsx", rows, "Close")
+    naive = np.sqrt(np.mean(np.diff(levels)[:, -60:] ** 2))
+    for result in (book.train(epochs=20), book.run()):
+        [line] = [line for line in result.lines if line.startswith("TEST")]
+        assert float(line.split("previous value: ")[1].rstrip(").")) == pytest.approx(naive, rel=1e-3)
+        assert "no better than repeating the previous value of Close" in result.headlines[0]
+    assert "previous value" in str(book.crossvalidate(folds=2))
+
+
+def test_a_table_that_is_only_sorted_has_no_previous_value(tmp_path):
+    header, *rows = flats(120)
+    book = set_up(tmp_path / "flats.xlsx", [header, *sorted(rows, key=lambda row: row[-1])])
+    assert "previous value" not in str(book.train(epochs=20))
+
+
+def list_noisy_rows():
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(80, 6)).round(3)
+    outcomes = 2 * inputs[:, 5] + random.normal(size=80)
+    return [[*(f"Noise {letter}" for letter in "ABCDE"), "Signal", "Y"], *np.c_[inputs, outcomes].tolist()]
+
+
+def test_with_no_test_rows_memorised_noise_is_not_called_important(tmp_path):
+    book = write_table(tmp_path / "t.xlsx", list_noisy_rows())
+    for result in (book.fit(target="Y", all_rows=True, epochs=30), book.report()):
+        [found] = result["report"]["targets"]
+        assert result["report"]["importance_on"] == "cross_validation"
+        assert set(found["importance"]) - set(found["could_be_luck"]) == {"Signal"}
+
+
+def test_rows_that_taught_the_network_vouch_for_no_input(tmp_path):
+    book = set_up(tmp_path / "t.xlsx", list_noisy_rows(), "Y", test_share=0)
+    book.train(epochs=300)
+    report = book.report()["report"]
+    assert (report["importance_on"], len(report["targets"][0]["could_be_luck"])) == ("train", 6)
+    assert sum("untested" in row for row in openpyxl.load_workbook(book.path)["Report"].values) == 6
+    book.crossvalidate()
+    assert "Signal" not in book.report()["report"]["targets"][0]["could_be_luck"]
+
+
 def test_a_series_that_can_be_foreseen_gets_no_warning(tmp_path):
     rows = list_days(50 + 20 * np.sin(np.arange(80) / 2))
     result = set_up(tmp_path / "wave.xlsx", rows, "Close", settings={"target-lags": 3}).train(epochs=1500)

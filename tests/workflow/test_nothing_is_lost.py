@@ -10,6 +10,7 @@ import zipfile
 
 import openpyxl
 import pytest
+from openpyxl.styles import Color, PatternFill
 
 from neuralyst_xl import NeuralystError, Workbook
 from neuralyst_xl.hosts.open import open_book
@@ -166,15 +167,40 @@ def test_questions_to_the_network_keep_every_planted_value(trained_flats, seed):
         assert not user.lost_from(book)
 
 
+def replace_in_parts(book, old, new):
+    with zipfile.ZipFile(book.path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    assert any(old in content for content in parts.values())
+    with zipfile.ZipFile(book.path, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content.replace(old, new))
+
+
+@pytest.mark.parametrize(("old", "new"), [(b"Epoch", b"Pass"), (b"RMS error (0 to 1 scale)", b"RMS error")])
+def test_a_typed_axis_title_is_kept(trained_flats, old, new):
+    assert [trained_flats.report(only="error")["sheet"] for _ in range(2)] == ["Training error"] * 2
+    replace_in_parts(trained_flats, b"<a:t>%s<" % old, b"<a:t>%s<" % new)
+    assert trained_flats.run()["kept"] == ["Training error"]
+    assert new.decode() in open_book(trained_flats.path).chart_titles("Training error")
+
+
+@pytest.mark.parametrize(("cell", "colour"), [("B6", Color("FFFFFF00")), ("Z90", Color(theme=5))])
+def test_a_painted_cell_is_kept(trained_flats, cell, colour):
+    trained_flats.unpack()
+    with editing(trained_flats):
+        pass
+    assert "kept" not in trained_flats.run().data
+    with editing(trained_flats) as opened:
+        opened["Unpacked weights"][cell].fill = PatternFill("solid", colour)
+    assert trained_flats.run()["kept"] == ["Unpacked weights"]
+    assert openpyxl.load_workbook(trained_flats.path)["Unpacked weights"][cell].fill.fgColor == colour
+
+
 def test_a_typed_chart_title_is_kept_but_a_save_by_another_program_changes_none(trained_flats, tmp_path):
     trained_flats.report()
     book = Workbook(*convert([trained_flats.path], tmp_path / "calc"))
     assert book.report()["report"]["sheet"] == "Report"
-    with zipfile.ZipFile(book.path) as archive:
-        parts = {name: archive.read(name) for name in archive.namelist()}
-    with zipfile.ZipFile(book.path, "w") as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content.replace(b"<a:t>Residuals<", b"<a:t>Residuals, spring<"))
+    replace_in_parts(book, b"<a:t>Residuals<", b"<a:t>Residuals, spring<")
     assert book.report()["report"]["sheet"] == "Report 2"
     assert "Residuals, spring" in open_book(book.path).chart_titles("Report")
 

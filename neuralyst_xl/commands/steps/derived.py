@@ -19,6 +19,7 @@ from neuralyst_xl.sheet.cells.book import Book, unused_sheet_name
 from neuralyst_xl.sheet.cells.changes import DefineName, FreshSheet
 from neuralyst_xl.sheet.cells.draft import Draft, original_book
 from neuralyst_xl.sheet.cells.snapshot import Cell, CellSnapshot, digest_of, snapshot_cells
+from neuralyst_xl.sheet.cells.styles import FILLS
 from neuralyst_xl.sheet.network.evaluation import Evaluation
 from neuralyst_xl.sheet.network.network import SheetNetwork
 from neuralyst_xl.views.page import find_typed_titles
@@ -39,10 +40,11 @@ def _digest_all(book: Book, sheet: str, formulas: Mapping[Cell, str]) -> str:
 def snapshot_sheet(
     book: Book, sheet: str, formulas: Mapping[Cell, str]
 ) -> tuple[CellSnapshot, tuple[int | str, ...]]:
-    """All that a redraw would replace: cells, the counts of tables, charts and comments, and typed titles."""
+    """What a redraw would replace: cells, counts of tables, charts and comments, and the user's looks."""
     grid, objects = book.read(sheet), book.count_charts_and_comments(sheet)
     typed = find_typed_titles(grid, book.chart_titles(sheet)) if objects else []
-    return snapshot_cells(grid, formulas, EVERY_CELL), (len(grid.tables), objects, *typed)
+    painted = sorted(book.fill_colours(sheet) - FILLS)
+    return snapshot_cells(grid, formulas, EVERY_CELL), (len(grid.tables), objects, *typed, *painted)
 
 
 @dataclass(frozen=True)

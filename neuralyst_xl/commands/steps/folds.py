@@ -9,12 +9,13 @@ from dataclasses import fields, replace
 import numpy as np
 
 from neuralyst_xl.analysis.cross_validation import CrossValidation, cross_validate, plan_folds
+from neuralyst_xl.analysis.importance import Importance, Ranking, sort_ranking
 from neuralyst_xl.commands.job import Job, Result
 from neuralyst_xl.commands.steps.summary import convert_to_data, describe_scores
 from neuralyst_xl.engine.arrays import Indexes
 from neuralyst_xl.engine.encoding.columns import Extras
 from neuralyst_xl.engine.encoding.rows import EncodedRows, encode_rows
-from neuralyst_xl.engine.graph import Prediction
+from neuralyst_xl.engine.graph import Prediction, group_by_column
 from neuralyst_xl.engine.model import Model
 from neuralyst_xl.engine.splits import Fold, sample
 from neuralyst_xl.engine.structure import Structure
@@ -34,6 +35,10 @@ OUT_OF_DATE = (
 )
 _MOST_NUMBERS = 40_000  # Beyond this, the predictions of a sample of the rows are kept.
 _HEAD, _NO_OUTPUT = "digest, folds, rows, and the folds used", "no output"
+_RISES, _ARE_CLEAR = (
+    "importance {}",
+    "importance is clear {}",
+)  # Of a target, by input column.
 
 
 def run_folds(
@@ -56,7 +61,7 @@ def run_folds(
     elif model.epochs and network.record:
         numbers = _to_numbers(found, encoded, splits, folds)
         network.update({RECORD: record_rows(replace(network.record, out_of_fold=numbers))})
-    lines += describe_scores("Cross-validation", *scores) if scores else ()
+    lines += describe_scores("Cross-validation", *scores, found.previous_score) if scores else ()
     if missed:
         lines.append(f"{format_count(missed, 'held-out row')} got no output.")
     details = {"folds": done, "split": plan.as_data(), "no_output": missed, "stopped": found.was_stopped}
@@ -95,7 +100,17 @@ def read_cross_validation(
             parts[name] = values.reshape(shape)
             parts[name][np.isin(np.arange(len(indexes)), numbers.get(_NO_OUTPUT, ()))] = np.nan
         predictions.append(Prediction(**parts))
-    return CrossValidation(splits, indexes, predictions, plan.how)
+    return CrossValidation(splits, indexes, predictions, plan.how, rankings=_read_rankings(numbers, model))
+
+
+def _read_rankings(numbers: Extras, model: Model) -> list[Ranking]:
+    names, rankings = group_by_column(model.inputs), []
+    for target in range(1, len(model.targets) + 1):
+        rises, are_clear = (numbers.get(label.format(target), ()) for label in (_RISES, _ARE_CLEAR))
+        if not len(names) == len(rises) == len(are_clear):
+            return []
+        rankings.append(sort_ranking(map(Importance, names, rises, map(bool, are_clear))))
+    return rankings
 
 
 def _to_numbers(found: CrossValidation, encoded: EncodedRows, planned: Sequence[Fold], folds: int) -> Extras:
@@ -110,6 +125,11 @@ def _to_numbers(found: CrossValidation, encoded: EncodedRows, planned: Sequence[
         for name in _list_shapes(prediction, 1):
             values = np.nan_to_num(getattr(prediction, name)[kept])
             numbers[f"{name} {target + 1}"] = tuple(values.ravel().tolist())
+    for target, ranking in enumerate(found.rankings, 1):
+        by_name = {rank.name: rank for rank in ranking}
+        ranks = [by_name[name] for name in group_by_column(encoded.model.inputs)]
+        numbers[_RISES.format(target)] = tuple(rank.increase for rank in ranks)
+        numbers[_ARE_CLEAR.format(target)] = tuple(float(rank.is_clear) for rank in ranks)
     return numbers
 
 

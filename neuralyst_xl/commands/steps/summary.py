@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from neuralyst_xl.analysis.baselines import predict_earlier
+from neuralyst_xl.analysis.baselines import score_earlier
 from neuralyst_xl.commands.job import Result
 from neuralyst_xl.commands.steps.lags import describe_lags
 from neuralyst_xl.engine.data import SCORED_MODES, Mode
-from neuralyst_xl.engine.metrics import Score, TargetScore, beats, predict_guess, score
+from neuralyst_xl.engine.metrics import Score, TargetScore, beats
 from neuralyst_xl.sheet.area.statistics import Scores
 from neuralyst_xl.sheet.network.evaluation import WITHHELD, Evaluation
 from neuralyst_xl.sheet.network.notes import (
@@ -117,16 +117,13 @@ def warn_of_no_skill(evaluation: Evaluation, scores: Scores | None = None) -> li
 
 
 def _score_previous(evaluation: Evaluation, mode: Mode) -> Score | None:
-    """A network with lags must beat the value before, since any series that wanders beats its own mean."""
-    if not evaluation.model.settings.lookback:
+    """In time order, the value before is to be beaten, since any series that wanders beats its own mean."""
+    earlier = evaluation.previous_rows
+    if earlier is None:
         return None
-    encoded, rows = evaluation.encoded, evaluation.find_scorable(mode)
-    earlier = encoded.timeline.find_earlier(1)[rows]
-    repeated = [
-        predict_earlier(values, earlier, predict_guess(head.target, len(rows), head.costs))
-        for head, values in zip(evaluation.graph.heads, encoded.targets.T, strict=True)
-    ]
-    return score(evaluation.graph, repeated, encoded.targets[rows], tolerance=0)
+    return score_earlier(
+        evaluation.graph, evaluation.encoded.targets, evaluation.find_scorable(mode), earlier
+    )
 
 
 def _choose_baselines(guess: Score, previous: Score | None) -> list[tuple[TargetScore, bool]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 
 import xlwings as xw
@@ -67,8 +68,12 @@ class ExcelBook:
         return self._link.ask(count)
 
     def chart_titles(self, sheet: str) -> list[str]:
-        titles = self._link.ask(lambda book: [chart.title for chart in self._sheet(book, sheet).charts])
-        return [title for title in titles if title]
+        return self._link.ask(
+            lambda book: [title for chart in self._sheet(book, sheet).charts for title in _read_titles(chart)]
+        )
+
+    def fill_colours(self, sheet: str) -> set[str]:
+        return set()  # Excel would have to be asked cell by cell.
 
     def number_formats(self, sheet: str, column: int, top: int, bottom: int) -> list[FormatRun]:
         runs = self._link.ask(lambda book: self._format_runs(self._sheet(book, sheet), column, top, bottom))
@@ -107,3 +112,11 @@ class ExcelBook:
             else:
                 spans += [(first, (first + last) // 2), ((first + last) // 2 + 1, last)]
         return sorted(runs)
+
+
+def _read_titles(chart: xw.Chart) -> list[str]:
+    titles = [chart.title]
+    for axis in (chart.category_axis, chart.value_axis):
+        with suppress(xw.XlwingsError):  # The chart lacks this axis.
+            titles.append(axis.title)
+    return [title for title in titles if title]

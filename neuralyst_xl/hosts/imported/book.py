@@ -115,6 +115,9 @@ class ImportedBook:
     def chart_titles(self, sheet: str) -> list[str]:
         return self._workbook().chart_titles(sheet) if self._batches else []
 
+    def fill_colours(self, sheet: str) -> set[str]:
+        return self._workbook().fill_colours(sheet) if self._batches else set()
+
     def apply(self, changes: Sequence[Change]) -> None:
         for change in changes:
             if isinstance(change, InsertRows):

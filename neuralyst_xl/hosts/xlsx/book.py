@@ -28,7 +28,7 @@ from neuralyst_xl.hosts.xlsx.parts.archive import (
 )
 from neuralyst_xl.hosts.xlsx.parts.drawings import count_charts_and_comments, read_chart_titles
 from neuralyst_xl.hosts.xlsx.parts.package import Package
-from neuralyst_xl.hosts.xlsx.parts.styles import Styles, number_format
+from neuralyst_xl.hosts.xlsx.parts.styles import Styles, number_format, read_fill_colours
 from neuralyst_xl.hosts.xlsx.parts.workbook import WorkbookPart
 from neuralyst_xl.hosts.xlsx.patch import apply_patch
 from neuralyst_xl.sheet.cells.address import Area
@@ -109,6 +109,11 @@ class FileBook:
             return read_chart_titles(
                 self._contents.workbook.package, self._contents.parts[self._stored_name(sheet)]
             )
+
+    def fill_colours(self, sheet: str) -> set[str]:
+        with _explain_damage(self._source):
+            *_, styles = self._contents.worksheet(self._stored_name(sheet)).looks
+            return read_fill_colours(self._contents.workbook, set(styles.tolist()))
 
     def number_formats(self, sheet: str, column: int, top: int, bottom: int) -> list[FormatRun]:
         with _explain_damage(self._source):

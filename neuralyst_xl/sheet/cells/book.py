@@ -55,7 +55,10 @@ class Book(Protocol):
         """What FreshSheet may remove besides cells. Pictures and shapes always stay."""
 
     def chart_titles(self, sheet: str) -> list[str]:
-        """Of the charts that have one."""
+        """Of the charts and the axes that have one."""
+
+    def fill_colours(self, sheet: str) -> set[str]:
+        """Those that its cells wear, as RRGGBB where they have one. Empty if finding them would be slow."""
 
     def number_formats(self, sheet: str, column: int, top: int, bottom: int) -> list[FormatRun]:
         """The formats of a column's filled cells between two rows. The first run starts at `top`."""

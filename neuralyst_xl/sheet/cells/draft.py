@@ -115,6 +115,10 @@ class Draft:
         """Of the charts that the book had, and still has. Those that the draft adds are not listed."""
         return [] if sheet in self._fresh else self._book.chart_titles(sheet)
 
+    def fill_colours(self, sheet: str) -> set[str]:
+        """Those that the draft paints are not listed."""
+        return set() if sheet in self._fresh else self._book.fill_colours(sheet)
+
     def number_format(self, sheet: str, row: int, column: int) -> str:
         if sheet in self._fresh:
             return "General"

@@ -17,6 +17,14 @@ PALE_GREY = "F3F4F6"
 PALE_YELLOW = "FFF9E5"
 # A verdict's ink and fill.
 GOOD, MIXED, BAD = (GREEN, "E6F3EA"), ("8A5A00", PALE_YELLOW), (RED, "FBE9E7")
+RIGHT_FILL, WRONG_FILL = "DCEFE2", "FBE3E0"
+SHADES = ("7FA9DB", "A5C3E7", "CFDFF3", "F3F0E6", "FBDDBF", "F5BC87", "EC9A52")  # From low to high.
+FEWER_SHADES = ("93B7E2", "CFDFF3", "F3F0E6", "FBDDBF", "F0AA6B")
+STATE_FILLS = READY_FILL, PRIMED_FILL, FIRING_FILL, TIRED_FILL = "FFFFFF", "FFE699", "E4572E", "9DC3E6"
+# Every fill that we paint. Any other on one of our sheets is the user's, and keeps that sheet.
+FILLS = frozenset((NAVY, PALE_BLUE, PALE_GREY, PALE_YELLOW, GOOD[1], BAD[1], RIGHT_FILL, WRONG_FILL)).union(
+    SHADES, FEWER_SHADES, STATE_FILLS
+)
 
 TITLE = Style(bold=True, size=15, colour=NAVY)
 BAND = Style(bold=True, colour="FFFFFF", fill=NAVY)

@@ -13,6 +13,7 @@ from neuralyst_xl.engine.digests import HoldoutDigests
 from neuralyst_xl.engine.encoding.rows import EncodedRows
 from neuralyst_xl.engine.metrics import Score
 from neuralyst_xl.engine.model import Model
+from neuralyst_xl.engine.structure import find_structure
 from neuralyst_xl.sheet.network.checks import check_order, locate_errors
 from neuralyst_xl.sheet.network.dataset import Dataset, read_dataset
 from neuralyst_xl.sheet.network.network import SheetNetwork
@@ -29,6 +30,17 @@ class Evaluation(pipeline.PredictedRows):
 
     def scores(self, mode: Mode) -> tuple[Score, Score] | None:
         return None if mode == Mode.TEST and self.withheld else super().scores(mode)
+
+    @cached_property
+    def previous_rows(self) -> Indexes | None:
+        """Each row's predecessor, if the rows are in time order. No ignored column is read to find out."""
+        settings = self.model.settings
+        if settings.lookback:
+            return self.encoded.timeline.find_earlier(1)
+        if not self.dataset.frame.is_known.any():
+            return None
+        structure = find_structure(self.dataset.frame, needs_groups=False).under(settings)
+        return structure.previous if structure.in_time_order else None
 
     @cached_property
     def background(self) -> Indexes:

@@ -16,7 +16,7 @@ from neuralyst_xl.sheet.parsing.keys import symbol_cell, symbol_numbers
 from neuralyst_xl.views.calculator import formula_text
 from neuralyst_xl.views.calculator.input_lists import InputLists
 from neuralyst_xl.views.calculator.reading import build_date_formula, build_tidy_formula, read_tidied, tidy
-from neuralyst_xl.views.calculator.word_formulas import WordSteps
+from neuralyst_xl.views.calculator.word_formulas import WordSteps, find_length_cell
 from neuralyst_xl.views.calculator.workings import Workings, as_formulas
 from neuralyst_xl.views.page import Page
 from neuralyst_xl.wording import format_count
@@ -88,7 +88,7 @@ class InputBlocks:
         trained: Sequence[Value] = [encoding.low, encoding.high]
         if encoding.score:
             words = {word for score in self._list_scores(encoding.label) for word in score.words}
-            trained, typed = [format_count(len(words), "word")], Style(align="left", wrap=True)
+            trained, typed = [format_count(len(words), "term")], Style(align="left", wrap=True)
             page.heights[line.top] = _TEXT_POINTS
         elif encoding.is_symbol:
             trained = [format_count(len(set(encoding.symbols) - {ANOTHER}), "choice")]
@@ -111,7 +111,12 @@ class InputBlocks:
             line = block.row(self._groups[label][0])
             page.fill_down(line.column(_TIDIED), as_formulas([text], [self._tidied[label]]))
         reads = [
-            lists.build_read(each, self._find_tidied_cell(each.label), self._word_cells.get(each.label, []))
+            lists.build_read(
+                each,
+                self._find_tidied_cell(each.label),
+                self._word_cells.get(each.label, []),
+                find_length_cell(each, zip(inputs, self.reads, strict=True)),
+            )
             for each in inputs
         ]
         used = list(map(formula_text.build_used_value, inputs, self.reads))

@@ -50,12 +50,17 @@ class InputLists:
         return FormulaMaths({table: area.absolute(sheet) for table, area in self.tables.items()})
 
     def build_read(
-        self, encoding: ColumnEncoding, tidied: str, steps: Sequence[str], sheet: str | None = None
+        self,
+        encoding: ColumnEncoding,
+        tidied: str,
+        steps: Sequence[str],
+        length: str | None,
+        sheet: str | None = None,
     ) -> str:
-        """`steps` are the cells of a text's WordSteps."""
+        """`steps` are the cells of a text's WordSteps, and `length` is that of `find_length_cell`."""
         if encoding.score:
             listed = WordList(*(area.absolute(sheet) for area in self.words[encoding.score]))
-            return build_score_formula(tidied, steps, listed)
+            return build_score_formula(tidied, steps, listed, length)
         return build_read_formula(
             encoding, tidied, self.blank_words.absolute(sheet), self.ranges(encoding.name, sheet)
         )
@@ -76,7 +81,8 @@ def add_input_lists(page: Page, graph: InferenceGraph) -> InputLists:
         # A range needs a cell, and an empty word is found in no text with a weight of 0.
         marked = list(map(mark_word, listed or [""]))
         weights = [(score.title, score.weights or (0.0,)) for score in scores]
-        words |= zip(scores, _add_numbers(page, f"Words of {name}", "Word", marked, weights), strict=True)
+        title = f"Terms of {name}: words, pairs and parts of words, with | where a word starts or ends"
+        words |= zip(scores, _add_numbers(page, title, "Term", marked, weights), strict=True)
     blank_words = page.add_block("Words that stand for a missing number", ["", "Word"], len(BLANK_WORDS))
     page.fill_down(blank_words.column(_SHOWN), BLANK_WORDS, _RIGHT)
     return InputLists(symbols, tables, words, blank_words.column(_SHOWN))

@@ -37,7 +37,7 @@ from neuralyst_xl.views.calculator.reading import (
     read_tidied,
     tidy,
 )
-from neuralyst_xl.views.calculator.word_formulas import WordSteps
+from neuralyst_xl.views.calculator.word_formulas import WordSteps, find_length_cell
 
 _SCALING_FLAGS = tuple(mode.name.lower() for mode in SCALING_MODES)
 _CURES = {
@@ -83,9 +83,9 @@ class LiveInputs:
         self.dates = self._date and LiveDates(columns, self._date.values, timeline.frequency is not None)
 
     def count_searches(self) -> int:
-        """How many words and symbols the rows are compared with, in all."""
+        """How many words and symbols the rows are compared with, in all. The empty spare rows need none."""
         lists = (each.score.words if each.score else each.symbols for each in (*self._own, *self._series))
-        return sum(map(len, lists)) * self._columns.height
+        return sum(map(len, lists)) * len(self._evaluation.dataset.rows)
 
     def count_characters(self) -> int:
         """In the columns of text, which the workings hold several copies of."""
@@ -140,7 +140,8 @@ class LiveInputs:
         reads = read_tidied(encoding, self._tidied_values[name])
         self._check_agreement(encoding, self._table.column_named(name), reads)
         steps = self._word_cells.get(name, [])
-        text = calculator.lists.build_read(encoding, self._tidied[name], steps, calculator.page.sheet)
+        length = find_length_cell(encoding, zip(self._own, self._own_cells, strict=True))
+        text = calculator.lists.build_read(encoding, self._tidied[name], steps, length, calculator.page.sheet)
         self._columns.fill(cell, text, reads)
         return reads
 

@@ -26,7 +26,7 @@ from neuralyst_xl.views.page import Page
 
 MOST_FORMULAS = 500_000
 MOST_PRODUCTS = 50_000_000
-MOST_SEARCHES = 5_000_000
+MOST_SEARCHES = 10_000_000  # About six seconds in LibreOffice, by benchmarks/live_rows.py.
 MOST_CHARACTERS = 5_000_000
 SPARE_ROWS = 100
 _OPENING, _ENDING = "=IFERROR(INDEX(", ',"Use Make Live Rows again")'  # Shown in a row with no workings.

@@ -6,9 +6,10 @@ and a prefix if |pre is. FIND knows no wildcards.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from neuralyst_xl.engine.encoding.columns import ColumnEncoding
 from neuralyst_xl.engine.encoding.words import SEPARATORS, WordScore, delimit
 from neuralyst_xl.export.letters import list_other_cases
 from neuralyst_xl.sheet.cells.grid import Value
@@ -79,12 +80,26 @@ class WordSteps:
         return list(zip(*map(compute, tidied), strict=True))
 
 
-def build_score_formula(tidied: str, steps: Sequence[str], listed: WordList) -> str:
-    """`steps` are the cells of the text's WordSteps."""
+def find_length_cell(encoding: ColumnEncoding, reads: Iterable[tuple[ColumnEncoding, str]]) -> str | None:
+    """Among inputs and their cells: another score of this text and these terms, whose weights are all 1."""
+    own = encoding.score
+    for other, cell in reads:
+        score = other.score
+        if own and score and other.label == encoding.label and set(score.weights) == {1.0}:
+            return cell if score != own and score.words == own.words else None
+    return None
+
+
+def build_score_formula(tidied: str, steps: Sequence[str], listed: WordList, length: str | None) -> str:
+    """`steps` are the cells of the text's WordSteps.
+
+    `length` holds the square root of the number of terms that are found, which spares a second search.
+    """
     start, end = (f"ISNUMBER(FIND({listed.words},{part}))" for part in steps[-2:])
 
     def score(present: str) -> str:
-        return f"SUMPRODUCT({present}*{listed.weights})/SQRT(MAX(1,SUMPRODUCT(--{present})))"
+        root = length or f"SQRT(SUMPRODUCT(--{present}))"
+        return f"SUMPRODUCT({present}*{listed.weights})/MAX(1,{root})"
 
     found = f'IF({steps[-1]}="",{score(start)},{score(f"({start}+{end}>0)")})'
     return f'IFERROR(IF({tidied}="","{GAP}",{found}),"{NOT_A_NUMBER}")'

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from neuralyst_xl.analysis.data import ReportData
 from neuralyst_xl.analysis.evidence import Evidence
 from neuralyst_xl.analysis.findings import Findings, TargetFindings
 from neuralyst_xl.analysis.grading import Grade
@@ -41,7 +40,7 @@ def draw_report(sheet: str, findings: Findings, data_sheet: str) -> list[Change]
         page.add_heading(f"Scores{of}", "" if index else _explain_scores(found.assessment.network))
         page.advance(tables.put_scores(page, _name_scores(findings.evidence, found)))
         if index < _TARGETS_IN_DETAIL:
-            _add_inputs(page, report_data, found, of)
+            _add_inputs(page, findings.shuffled, found, of)
     if findings.interaction:
         add_interaction(page, findings.interaction[1])
     page.add_heading("Training")
@@ -116,21 +115,27 @@ def _add_outputs(page: Page, findings: Findings, index: int, of: str) -> None:
         decisions.add_segments(page, found.segment_measure, found.segments, of)
 
 
-def _add_inputs(page: Page, report_data: ReportData, found: TargetFindings, of: str) -> None:
+def _add_inputs(page: Page, shuffled: Mode | None, found: TargetFindings, of: str) -> None:
     target, positive, columns = found.comparison.target, found.assessment.positive, found.assessment.ranking
-    shuffled = (
-        f"How much the RMS error rises when an input is shuffled among the {report_data.judged.name} rows."
-    )
-    page.add_heading(f"Which inputs matter{of}", f'{shuffled} "luck?" marks a rise too small to be sure of.')
+    rows = shuffled.name if shuffled else "cross-validated"
+    note = f"How much the RMS error rises when an input is shuffled among the {rows} rows. "
+    if shuffled == Mode.TRAIN:
+        doubt = "untested"
+        note += "They taught the network, so noise looks useful too. Use Cross-validate to tell them apart."
+    else:
+        doubt = "luck?"
+        note += f'"{doubt}" marks a rise too small to be sure of.'
+    page.add_heading(f"Which inputs matter{of}", note)
     if len(columns) > 1 or not found.lags:
-        _add_ranking(page, "Importance", columns)
+        _add_ranking(page, "Importance", columns, doubt)
     if found.lags:
         if len(columns) > 1:
             page.begin_section()
             page.advance(points=8)
-        _add_ranking(page, "Importance of each lag", found.lags)
+        _add_ranking(page, "Importance of each lag", found.lags, doubt)
     for words in found.words:
-        page.add_paragraph(words.describe(target.name), BODY)
+        for line in words.describe(target.name):
+            page.add_paragraph(line, BODY)
     if found.curves:
         note = "The mean output as one input moves and the others stay. It is no proof of cause."
         page.add_heading(f"How the output{of} responds", note)
@@ -150,9 +155,10 @@ def _add_confusion_and_roc(page: Page, scored: ScoredPredictions, positive: int)
         page.advance(CHART_ROWS)
 
 
-def _add_ranking(page: Page, title: str, ranking: Ranking) -> None:
+def _add_ranking(page: Page, title: str, ranking: Ranking, doubt: str) -> None:
     shown = ranking[:_RANKED_ON_THE_PAGE]
-    rows = max(tables.put_importance(page, shown, sum(max(rank.increase, 0.0) for rank in ranking)) + 3, 7)
+    total = sum(max(rank.increase, 0.0) for rank in ranking)
+    rows = max(tables.put_importance(page, shown, total, doubt) + 3, 7)
     page.put_plot(plots.plot_importance(title, shown), RIGHT, rows)
     page.advance(rows)
     if len(ranking) > len(shown):

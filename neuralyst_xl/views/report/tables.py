@@ -50,7 +50,6 @@ _MEANINGS = {
     metrics.AUC: "How well it ranks the rows: 0.5 by chance, 1 at best.",
     LIFT: "How many times more it finds there than chance would.",
 }
-_RIGHT_FILL, _WRONG_FILL = "DCEFE2", "FBE3E0"
 _CONFUSION_NOTES = (
     "Each column is what the network answered.",
     "Found: the share of a symbol's rows that it caught.",
@@ -125,7 +124,7 @@ def put_confusion(page: Page, scored: ScoredPredictions, width: int) -> int:
             1, [shorten(name, 10 * (first - 1))], replace(BODY, bold=True, colour=styles.NAVY), 2 + index
         )
         for output, count in enumerate(counts[index, :outputs].tolist()):
-            fill = _WRONG_FILL if index != output else _RIGHT_FILL if index < own else None
+            fill = styles.WRONG_FILL if index != output else styles.RIGHT_FILL if index < own else None
             style = replace(_CENTRED_SHARE, number_format=COUNT, fill=fill if count else None)
             page.put(first + output, [count], style, 2 + index)
     down = 2 + len(names)
@@ -157,7 +156,8 @@ def _count_confusions(scored: ScoredPredictions) -> tuple[list[str], Indexes, bo
     return [*(symbols[index] for index in kept), *others], counts, is_pooled
 
 
-def put_importance(page: Page, ranking: Ranking, total: float) -> int:
+def put_importance(page: Page, ranking: Ranking, total: float, doubt: str) -> int:
+    """`doubt` stands for the share of an input that is not clearly important."""
     page.put(1, ["Input", None, None], HEADER)
     page.put(4, ["Error rise"], HEADER_RIGHT)
     page.put(5, ["Share"], _HEADER_CENTRED)
@@ -166,6 +166,6 @@ def put_importance(page: Page, ranking: Ranking, total: float) -> int:
         style = BODY if is_clear else replace(BODY, colour=styles.GREY, italic=True)
         page.put(1, [shorten(name)], style, down)
         page.put(4, [increase], as_figure(rise_format, style), down)
-        share = increase / total if is_clear else "luck?"
+        share = increase / total if is_clear else doubt
         page.put(5, [share], replace(style, number_format="0%", align="center"), down)
     return 1 + len(ranking)

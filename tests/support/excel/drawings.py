@@ -111,15 +111,17 @@ class _OneSeries(Recorded):
             self.XValues, self.Values = Recorded("Range", Address=x), Recorded("Range", Address=y)
 
 
-class _Chart(Recorded):
+class _Titled(Recorded):
     @property
     def HasTitle(self):
-        return bool(vars(self.ChartTitle).get("Text"))
+        return bool(vars(getattr(self, f"{self.kind}Title")).get("Text"))
 
     @HasTitle.setter
     def HasTitle(self, value):
         """A title is had once it has a text."""
 
+
+class _Chart(_Titled):
     def SetSourceData(self, source, plot_by):
         self.series.items = [_OneSeries("Series", Values=source)]
 
@@ -133,4 +135,4 @@ class _Chart(Recorded):
         return self.series.Item(index) if index else self.series
 
     def Axes(self, axis, group):
-        return self.axes.setdefault(axis, Recorded("Axis"))
+        return self.axes.setdefault(axis, _Titled("Axis"))

@@ -19,8 +19,8 @@ def read_chart_titles(package: Package, sheet_part: str) -> list[str]:
     charts = (
         chart for part in package.linked(sheet_part, "drawing") for chart in package.linked(part, "chart")
     )
-    runs = (package.xml(chart).iterfind("{*}chart/{*}title//{*}t") for chart in charts)
-    titles = ("".join(run.text or "" for run in title) for title in runs)
+    found = (title for chart in charts for title in package.xml(chart).iterfind(".//{*}title"))
+    titles = ("".join(run.text or "" for run in title.iterfind(".//{*}t")) for title in found)
     return [title for title in titles if title]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from copy import deepcopy
 
 from neuralyst_xl.hosts.xlsx.parts.markup import (
@@ -53,6 +54,20 @@ def number_format(workbook: WorkbookPart, style: int) -> str:
             known = _REGIONAL_FORMATS | _BUILT_IN_FORMATS | _custom_formats(root)
             return known.get(int(entries[style].get("numFmtId", "0")), "General")
     return "General"
+
+
+def read_fill_colours(workbook: WorkbookPart, styles: Set[int]) -> set[str]:
+    """The fills that some styles add to the plain one. A theme's colour, or a gradient, is "other"."""
+    colours = set()
+    for part in workbook.package.linked(workbook.part, "styles"):
+        root = workbook.package.xml(part)
+        numbers = [int(entry.get("fillId", "0")) for entry in root.iterfind("{*}cellXfs/{*}xf")]
+        worn = {number for style, number in enumerate(numbers) if style in styles} - set(numbers[:1])
+        for number, fill in enumerate(root.iterfind("{*}fills/{*}fill")):
+            if number in worn and fill.find("{*}patternFill[@patternType='none']") is None:
+                colour = fill.find("{*}patternFill/{*}fgColor[@rgb]")
+                colours.add("other" if colour is None else required(colour, "rgb")[-6:].upper())
+    return colours
 
 
 def _custom_formats(root: Element) -> dict[int, str]:
