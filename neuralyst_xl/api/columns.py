@@ -19,18 +19,13 @@ from neuralyst_xl.engine.data import ColumnKind, FrameColumn
 from neuralyst_xl.engine.encoding.columns import Column, ColumnEncoding
 from neuralyst_xl.engine.encoding.guesses import CONSTANT, EMPTY, Guess, rank_target
 from neuralyst_xl.engine.encoding.notation import Notation
+from neuralyst_xl.engine.serials import DAY_ZERO, SECONDS_A_DAY, days_to_serials
 from neuralyst_xl.engine.settings import AUTOMATIC
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.sheet.cells.book import FormatRun
 from neuralyst_xl.sheet.cells.conventions import NO_LOCALE_HINTS, LocaleHints
 from neuralyst_xl.sheet.cells.grid import Grid, Rows, Value
-from neuralyst_xl.sheet.parsing.dates import (
-    DAY_ZERO,
-    DAYS_TO_1904,
-    FIRST_OF_MARCH_1900,
-    SECONDS_A_DAY,
-    expand_compact_dates,
-)
+from neuralyst_xl.sheet.parsing.dates import expand_compact_dates
 from neuralyst_xl.sheet.parsing.guessing import UnknownColumn
 from neuralyst_xl.sheet.parsing.notation import NumberColumn, read_as_trained
 from neuralyst_xl.sheet.parsing.values import LARGEST, read_symbols, read_text, respell_symbols
@@ -187,4 +182,4 @@ def _to_serial(moment: datetime.date, dates_from_1904: bool) -> float:
 
 def _to_serials(moments: Any, dates_from_1904: bool) -> Floats:
     days = (moments.astype("datetime64[us]") - DAY_ZERO) / np.timedelta64(1, "s") / SECONDS_A_DAY
-    return days - (DAYS_TO_1904 if dates_from_1904 else days < FIRST_OF_MARCH_1900)
+    return float(days_to_serials(days, dates_from_1904))

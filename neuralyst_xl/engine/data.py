@@ -93,6 +93,10 @@ class FrameColumn:
         return self.kind is ColumnKind.DATE or bool(self.notation and self.notation.holds_dates)
 
     @property
+    def from_1904(self) -> bool:
+        return bool(self.notation and self.notation.from_1904)
+
+    @property
     def gaps(self) -> Mask:
         return self.kind.find_gaps(self.values)
 

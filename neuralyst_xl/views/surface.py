@@ -8,10 +8,10 @@ import numpy as np
 
 from neuralyst_xl.analysis.interaction import Surface, SurfaceAxis
 from neuralyst_xl.engine.encoding.columns import ColumnEncoding
+from neuralyst_xl.engine.serials import format_dates
 from neuralyst_xl.sheet.cells import styles
 from neuralyst_xl.sheet.cells.address import Area
 from neuralyst_xl.sheet.cells.changes import Change, Content, PrintArea, Style
-from neuralyst_xl.sheet.parsing.dates import to_datetimes
 from neuralyst_xl.views.page import Page
 from neuralyst_xl.wording import shorten
 
@@ -77,6 +77,5 @@ def _label_value(encoding: ColumnEncoding, value: float) -> Content:
     if encoding.is_symbol:
         return shorten(encoding.symbols[int(value)], 11)
     if encoding.notation and encoding.notation.holds_dates and 1 <= value < 3e6:
-        moment = to_datetimes(np.array([value]), encoding.notation.from_1904)[0]
-        return str(np.datetime_as_string(moment, "D"))
+        return format_dates([value], encoding.notation.from_1904, "D")[0]
     return value

@@ -12,17 +12,16 @@ from neuralyst_xl.engine.forecasting.calendar import DAY, Frequency
 from neuralyst_xl.engine.forecasting.panel import SUM, Panel, Tidying, has_many_zeros
 from neuralyst_xl.engine.forecasting.plans import NO_PLAN, PlanUse
 from neuralyst_xl.engine.forecasting.rolling import Run
+from neuralyst_xl.engine.serials import format_dates
 from neuralyst_xl.sheet.network.forecast_table import ForecastTable
-from neuralyst_xl.sheet.parsing.dates import to_datetimes
 from neuralyst_xl.wording import format_count, join_first, join_names, join_quoted
 
 
 def name_periods(frequency: Frequency, periods: Sequence[int] | Indexes) -> list[str]:
     if not frequency.is_dated:
         return [str(period) for period in periods]
-    unit = "M" if frequency.months else "D" if frequency.minutes >= DAY else "m"
-    moments = to_datetimes(frequency.dates(np.array(periods)), False).astype(f"datetime64[{unit}]")
-    return [str(moment).replace("T", " ") for moment in moments]
+    dates = frequency.dates(np.array(periods))
+    return format_dates(dates, False, "M" if frequency.months else "D" if frequency.minutes >= DAY else "m")
 
 
 def describe_table(

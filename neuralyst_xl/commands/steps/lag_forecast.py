@@ -10,6 +10,7 @@ from neuralyst_xl.commands.job import Job, Result
 from neuralyst_xl.commands.steps.publish import publish
 from neuralyst_xl.engine.arrays import Floats, Indexes
 from neuralyst_xl.engine.encoding.rows import EncodedRows, encode_rows
+from neuralyst_xl.engine.serials import format_dates
 from neuralyst_xl.engine.series.timeline import Timeline
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.sheet.cells.address import LAST_ROW, Area, cell_name
@@ -19,7 +20,7 @@ from neuralyst_xl.sheet.network.checks import locate_errors
 from neuralyst_xl.sheet.network.dataset import read_dataset
 from neuralyst_xl.sheet.network.network import SheetNetwork
 from neuralyst_xl.sheet.network.staleness import current_model
-from neuralyst_xl.sheet.parsing.dates import are_compact_dates, to_datetimes
+from neuralyst_xl.sheet.parsing.dates import are_compact_dates
 from neuralyst_xl.sheet.tables.table import Table
 
 
@@ -88,11 +89,10 @@ def _place_rows(
         written = grid.value(source, column)
         is_compact = isinstance(written, float) and are_compact_dates(np.array([written]))[0]
         if timeline.date.is_date and (is_compact or isinstance(written, str)):
-            moments = to_datetimes(dates[is_dated], network.book.dates_from_1904)
-            texts = np.datetime_as_string(moments, "m" if (dates[is_dated] % 1).any() else "D").tolist()
-            cells = [
-                float(text[:10].replace("-", "")) if is_compact else text.replace("T", " ") for text in texts
-            ]
+            texts = format_dates(
+                cells, network.book.dates_from_1904, "m" if (dates[is_dated] % 1).any() else "D"
+            )
+            cells = [float(text[:10].replace("-", "")) if is_compact else text for text in texts]
         area = Area(int(rows[0]), column, int(rows[-1]), column)
         changes += [
             WriteColumn(sheet, column, rows[is_dated], cells),

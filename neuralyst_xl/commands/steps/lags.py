@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from neuralyst_xl.commands.job import Result
+from neuralyst_xl.engine.serials import format_dates
 from neuralyst_xl.engine.series.timeline import Timeline
-from neuralyst_xl.sheet.parsing.dates import to_datetimes
 from neuralyst_xl.sheet.parsing.keys import symbol_text
 from neuralyst_xl.wording import format_count, join_first, join_quoted
 
@@ -43,6 +43,4 @@ def _show(timeline: Timeline, serial: float) -> str:
     date, frequency = timeline.date, timeline.frequency
     if not (date and date.is_date and frequency):
         return f"{serial:.0f}"
-    moment = to_datetimes(np.array([serial]), bool(date.notation and date.notation.from_1904))[0]
-    unit = "M" if frequency.months else "m" if serial % 1 else "D"
-    return str(moment.astype(f"datetime64[{unit}]")).replace("T", " ")
+    return format_dates([serial], date.from_1904, "M" if frequency.months else "m" if serial % 1 else "D")[0]

@@ -9,6 +9,7 @@ import numpy as np
 from neuralyst_xl.commands.steps.role_guesses import guess_roles, list_roles, read_kept_roles
 from neuralyst_xl.engine.data import Mode
 from neuralyst_xl.engine.encoding.header_words import Header
+from neuralyst_xl.engine.serials import format_dates
 from neuralyst_xl.engine.settings import Settings
 from neuralyst_xl.sheet.area.blocks import SETTINGS, as_text
 from neuralyst_xl.sheet.area.roles import INPUT, OUTPUT, TARGET, TEXT
@@ -21,7 +22,6 @@ from neuralyst_xl.sheet.network.choosing import choose_table
 from neuralyst_xl.sheet.network.column_guesses import holds_dates
 from neuralyst_xl.sheet.network.network import Near
 from neuralyst_xl.sheet.network.scaling_rows import find_data_rows
-from neuralyst_xl.sheet.parsing.dates import to_datetimes
 from neuralyst_xl.sheet.tables.modes import read_modes
 from neuralyst_xl.sheet.tables.table import Table
 
@@ -93,7 +93,7 @@ def _describe_values(book: Book, table: Table, column: int, rows: Rows) -> str:
     cells = grid.column(column).at(rows)
     numbers = np.unique(cells.numbers[cells.kinds == Kind.NUMBER])
     if len(numbers) and holds_dates(book, table, column):
-        return " to ".join(np.datetime_as_string(to_datetimes(numbers[[0, -1]], book.dates_from_1904), "D"))
+        return " to ".join(format_dates(numbers[[0, -1]], book.dates_from_1904, "D"))
     if len(numbers) > 3:
         return f"{numbers[0]:,.7g} to {numbers[-1]:,.7g}"
     texts = dict.fromkeys(map(as_text, grid.values(cells[:: 1 + len(cells) // 500])))

@@ -11,14 +11,14 @@ from neuralyst_xl.engine.arrays import Floats
 from neuralyst_xl.engine.encoding.columns import ColumnEncoding, DatePart
 from neuralyst_xl.engine.graph import Feature
 from neuralyst_xl.engine.maths import NUMPY, Maths, Term
+from neuralyst_xl.engine.serials import DAYS_TO_1904, FIRST_OF_MARCH_1900, SECONDS_A_DAY
 
 YEAR = 365.25
 _Part = Callable[[Maths, Term], Term]  # Of a serial number in the 1900 system.
 
-_DAYS_TO_1904 = 1462.0
-_MARCH_1900, _LAST_DAY = 61.0, 2_958_465.0
+_LAST_DAY = 2_958_465.0
 _BEYOND_CHANCE = 2.5  # Standard deviations of a chi-squared statistic.
-_HALF_SECOND = 0.5 / 86_400
+_HALF_SECOND = 0.5 / SECONDS_A_DAY
 _WEEKDAYS = ("Saturday", "Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday")  # By serial mod 7.
 _MONTHS = ("Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec", "Jan", "Feb")
 
@@ -111,9 +111,7 @@ def _list_waves(cycle: str, harmonics: int, share: _Part) -> Iterator[tuple[str,
 def _to_1900(m: Maths, encoding: ColumnEncoding, serial: Term) -> Term:
     from_1904 = encoding.notation and encoding.notation.from_1904
     # A time with no date is the same in both systems.
-    return m.clip(
-        serial + _DAYS_TO_1904 if from_1904 and encoding.high > 2 else serial, -_LAST_DAY, _LAST_DAY
-    )
+    return m.clip(serial + DAYS_TO_1904 if from_1904 and encoding.high > 2 else serial, -_LAST_DAY, _LAST_DAY)
 
 
 def _day(m: Maths, serial: Term) -> Term:
@@ -126,7 +124,7 @@ def _time(m: Maths, serial: Term) -> Term:
 
 def _days_since_march(m: Maths, serial: Term) -> Term:
     """Counted from March, the leap day is last. Exact from March 1900 to February 2100."""
-    return m.floor(m.mod((_day(m, serial) - _MARCH_1900) * 4.0 + 3.0, 1461.0) / 4.0)
+    return m.floor(m.mod((_day(m, serial) - FIRST_OF_MARCH_1900) * 4.0 + 3.0, 1461.0) / 4.0)
 
 
 def _month(m: Maths, serial: Term) -> Term:

@@ -8,12 +8,12 @@ import numpy as np
 
 from neuralyst_xl.engine.arrays import Floats, Indexes
 from neuralyst_xl.engine.grouping import find_commonest
+from neuralyst_xl.engine.serials import DAY_ZERO
 from neuralyst_xl.errors import NeuralystError
 
 HOUR, DAY, WEEK = 60, 1440, 10_080  # In minutes.
 YEAR_DAYS = 365.2425
 MONTH_END = 31
-_DAY_ZERO = np.datetime64("1899-12-30")
 _MONDAY = 2 * DAY
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 _MINUTES = {"hour": HOUR, "day": DAY, "week": WEEK}
@@ -98,11 +98,11 @@ class Frequency:
 
 
 def to_days(dates: Floats) -> np.ndarray:
-    return _DAY_ZERO + np.floor(dates + 1e-6).astype("timedelta64[D]")
+    return DAY_ZERO + np.floor(dates + 1e-6).astype("timedelta64[D]")
 
 
 def to_serials(days: np.ndarray) -> Floats:
-    return (days.astype("datetime64[D]") - _DAY_ZERO).astype(np.float64)
+    return (days.astype("datetime64[D]") - DAY_ZERO).astype(np.float64)
 
 
 def name_frequency(name: str, found: Frequency) -> Frequency:

@@ -14,12 +14,12 @@ from neuralyst_xl.engine.encoding.codes import code_rows, count_codes, join_code
 from neuralyst_xl.engine.encoding.columns import match_key
 from neuralyst_xl.engine.forecasting.calendar import Frequency, find_frequency
 from neuralyst_xl.engine.grouping import max_by_group, min_by_group, rank_within_groups
+from neuralyst_xl.engine.serials import DAYS_TO_1904
 from neuralyst_xl.engine.series.keys import SeriesKey
 
 BEFORE_START, MISSING = -1, -2
 _LEAST_FILLED = 0.6  # With fewer of its periods, a series is irregular, and its lags count dates.
 _LONGEST_HOLIDAY = 2
-_DAYS_TO_1904 = 1462.0
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ def _number_periods(date: FrameColumn, series: Indexes) -> tuple[Indexes, Freque
 
 
 def _find_epoch(date: FrameColumn) -> float:
-    return _DAYS_TO_1904 if date.notation and date.notation.from_1904 else 0.0
+    return DAYS_TO_1904 if date.from_1904 else 0
 
 
 def _skip_holidays(periods: Indexes) -> Indexes:

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from neuralyst_xl.engine.arrays import Floats
+from neuralyst_xl.engine.serials import SECONDS_A_DAY, to_datetimes
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts.disk import Stamp, replace
 from neuralyst_xl.hosts.imported.csv_encoding import is_unicode, shown_name
@@ -18,7 +19,6 @@ from neuralyst_xl.hosts.imported.csv_fields import NO_LINE, Line
 from neuralyst_xl.hosts.imported.csv_text import CsvText, split_fields
 from neuralyst_xl.sheet.cells.book import Book
 from neuralyst_xl.sheet.cells.grid import Cells, ErrorValue, Grid, Kind, Value
-from neuralyst_xl.sheet.parsing.dates import SECONDS_A_DAY, to_datetimes
 from neuralyst_xl.sheet.parsing.keys import symbol_text
 from neuralyst_xl.sheet.parsing.number_formats import shows_date, shows_duration
 

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum
 
+from neuralyst_xl.engine.serials import days_to_serials
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts.imported.csv_cells import Formats, TypedSheet
 from neuralyst_xl.hosts.imported.extents import check_extents
 from neuralyst_xl.sheet.cells.address import Area
 from neuralyst_xl.sheet.cells.grid import ErrorValue, Grid, Rows, Value
-from neuralyst_xl.sheet.parsing.dates import FIRST_OF_MARCH_1900
 
 _DAY = datetime.timedelta(days=1)
 _DAY_ZERO = datetime.datetime(1899, 12, 30)
@@ -74,7 +74,7 @@ def _value(cell: Any) -> Value:
             return (datetime.datetime.combine(_DAY_ZERO, cell) - _DAY_ZERO) / _DAY
         case datetime.datetime():
             days = (cell.replace(tzinfo=None) - _DAY_ZERO) / _DAY
-            return days - (days < FIRST_OF_MARCH_1900)
+            return float(days_to_serials(days, from_1904=False))
     return _value(datetime.datetime.combine(cell, datetime.time()))
 
 

@@ -13,6 +13,7 @@ from neuralyst_xl.engine.data import ColumnKind, FrameColumn
 from neuralyst_xl.engine.encoding.codes import code_column, code_rows, count_codes, join_codes
 from neuralyst_xl.engine.encoding.notation import Notation
 from neuralyst_xl.engine.forecasting.panel import SeriesRows
+from neuralyst_xl.engine.serials import DAYS_TO_1904
 from neuralyst_xl.engine.series.keys import find_series_key
 from neuralyst_xl.sheet.area.blocks import COLUMNS
 from neuralyst_xl.sheet.area.forecast_record import ForecastRequest
@@ -23,7 +24,7 @@ from neuralyst_xl.sheet.cells.grid import Rows
 from neuralyst_xl.sheet.network.choosing import FoundTable
 from neuralyst_xl.sheet.network.dataset import check_cells, header_error
 from neuralyst_xl.sheet.network.scaling_rows import find_data_rows
-from neuralyst_xl.sheet.parsing.dates import DAYS_TO_1904, are_compact_dates
+from neuralyst_xl.sheet.parsing.dates import are_compact_dates
 from neuralyst_xl.sheet.parsing.notation import NumberColumn, learn_notation, refuse_mixed_formats
 from neuralyst_xl.sheet.parsing.parse import ParseStatus
 from neuralyst_xl.sheet.parsing.periods import compose_dates

@@ -165,8 +165,8 @@ def _split(columns: NetworkColumns, text: str) -> Iterator[tuple[str, str, str]]
 
 def _read_number(column: FrameColumn, text: str) -> float:
     """As the column's own cells are read, with their unit, decimal mark or date order; or else plainly."""
-    rows, from_1904 = np.array([1]), bool(column.notation and column.notation.from_1904)
-    source = NumberColumn(Grid().with_columns([(1, rows, [text])]), "", 1, from_1904)
+    rows = np.array([1])
+    source = NumberColumn(Grid().with_columns([(1, rows, [text])]), "", 1, column.from_1904)
     parsed = read_as_trained(source, rows, column.name, column.notation)
     if not parsed.bad[0] and np.isfinite(parsed.values[0]):
         return float(parsed.values[0])

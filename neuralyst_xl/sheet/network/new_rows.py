@@ -9,12 +9,12 @@ import numpy as np
 from neuralyst_xl.engine.data import ColumnKind, Frame, FrameColumn, Mode
 from neuralyst_xl.engine.encoding.columns import ColumnEncoding
 from neuralyst_xl.engine.model import Model
+from neuralyst_xl.engine.serials import DAYS_TO_1904
 from neuralyst_xl.sheet.area.roles import SYMBOL, TEXT
 from neuralyst_xl.sheet.cells.book import Book
 from neuralyst_xl.sheet.network.column_guesses import holds_dates
 from neuralyst_xl.sheet.network.dataset import Dataset, check_cells, header_error, read_column
 from neuralyst_xl.sheet.network.other_columns import with_other_columns
-from neuralyst_xl.sheet.parsing.dates import DAYS_TO_1904
 from neuralyst_xl.sheet.parsing.keys import header_key
 from neuralyst_xl.sheet.parsing.notation import NumberColumn, read_as_trained
 from neuralyst_xl.sheet.parsing.values import ParsedColumn, as_dates, respell_symbols

@@ -9,9 +9,9 @@ import numpy as np
 from neuralyst_xl.analysis.explain import Explanation
 from neuralyst_xl.engine.data import FrameColumn
 from neuralyst_xl.engine.encoding.columns import BLANK, ColumnEncoding
+from neuralyst_xl.engine.serials import format_dates
 from neuralyst_xl.sheet.cells.grid import Value
 from neuralyst_xl.sheet.network.evaluation import Evaluation
-from neuralyst_xl.sheet.parsing.dates import to_datetimes
 from neuralyst_xl.wording import shorten
 
 _NAMED = 3
@@ -62,8 +62,7 @@ def word_value(column: FrameColumn, value: float | str) -> str:
     if math.isnan(value):
         return BLANK
     if column.is_date and 1 <= value < 3e6:
-        moment = to_datetimes(np.array([value]), bool(column.notation and column.notation.from_1904))[0]
-        return str(np.datetime_as_string(moment, "m" if value % 1 else "D")).replace("T", " ")
+        return format_dates([value], column.from_1904, "m" if value % 1 else "D")[0]
     return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.6g}"
 
 

@@ -6,15 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuralyst_xl.engine.arrays import Floats, Mask
+from neuralyst_xl.engine.serials import DAY_ZERO, SECONDS_A_DAY, days_to_serials
 from neuralyst_xl.sheet.parsing.text_patterns import DateShape
 
 Digits = NDArray[np.uint8]  # A column for each text of one shape, and a row for each 9 in the shape.
 _Field = NDArray[np.int64]
-
-DAY_ZERO = np.datetime64("1899-12-30")
-DAYS_TO_1904 = 1462
-FIRST_OF_MARCH_1900 = 61  # Excel counts a 29 February 1900, so earlier serials are one lower.
-SECONDS_A_DAY = 86_400
 
 
 def read_whole(digits: Digits) -> _Field:
@@ -71,15 +67,8 @@ def _count_days(year: _Field, month: _Field, day: _Field, from_1904: bool) -> Fl
     start = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     date = start.astype("datetime64[D]") + (day - 1)
     exists = (month >= 1) & (month <= 12) & (date.astype("datetime64[M]") == start)
-    days = (date - DAY_ZERO).astype(np.float64)
-    days -= DAYS_TO_1904 if from_1904 else days < FIRST_OF_MARCH_1900
+    days = days_to_serials((date - DAY_ZERO).astype(np.float64), from_1904)
     return np.where(exists, days, np.nan)
-
-
-def to_datetimes(numbers: Floats, from_1904: bool) -> NDArray[np.datetime64]:
-    """The moments, to a millisecond, that serial numbers stand for."""
-    days = numbers + (DAYS_TO_1904 if from_1904 else numbers < FIRST_OF_MARCH_1900 - 1)
-    return DAY_ZERO + np.rint(days * SECONDS_A_DAY * 1000).astype("timedelta64[ms]")
 
 
 def _time_of_day(digits: Digits, shape: DateShape) -> Floats:
@@ -87,7 +76,7 @@ def _time_of_day(digits: Digits, shape: DateShape) -> Floats:
     last_hour = 12 if shape.half else 24 if "year" in shape.fields else 999
     exists = (hour <= last_hour) & (minute < 60) & (second <= 60)
     if shape.half:
-        hour = hour % 12 + 12 * (shape.half == "p")
+        hour = hour % 12 + (12 if shape.half == "p" else 0)
     zone = read_field(digits, shape, "zone_hour") * 60 + read_field(digits, shape, "zone_minute")
     seconds = (hour * 60.0 + minute - shape.zone_sign * zone) * 60 + second
     if span := shape.fields.get("fraction"):

@@ -11,11 +11,12 @@ import numpy as np
 from neuralyst_xl.engine.arrays import Floats, Indexes, Mask
 from neuralyst_xl.engine.data import ColumnKind
 from neuralyst_xl.engine.encoding.columns import Column, match_key
+from neuralyst_xl.engine.serials import to_datetimes
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.sheet.cells.address import cell_name
 from neuralyst_xl.sheet.cells.conventions import ColumnHints, LocaleHints
 from neuralyst_xl.sheet.cells.grid import Cells, ErrorValue, Grid, Kind, Rows, Uncalculated, Value
-from neuralyst_xl.sheet.parsing.dates import expand_compact_dates, to_datetimes
+from neuralyst_xl.sheet.parsing.dates import expand_compact_dates
 from neuralyst_xl.sheet.parsing.joined_texts import JoinedTexts
 from neuralyst_xl.sheet.parsing.keys import symbol_text, tidy_texts
 from neuralyst_xl.sheet.parsing.parse import EXACT_DIGITS, ParsedTexts, ParseStatus, parse_texts

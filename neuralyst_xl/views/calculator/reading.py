@@ -13,9 +13,9 @@ from dataclasses import dataclass
 
 from neuralyst_xl.engine.encoding.columns import BLANK, UNSEEN, ColumnEncoding
 from neuralyst_xl.engine.encoding.letter_case import differ_by_case
+from neuralyst_xl.engine.serials import DAYS_TO_1904
 from neuralyst_xl.export.letters import list_look_alikes
 from neuralyst_xl.sheet.cells.grid import Value
-from neuralyst_xl.sheet.parsing.dates import DAYS_TO_1904
 from neuralyst_xl.sheet.parsing.keys import symbol_key, symbol_numbers, symbol_text
 from neuralyst_xl.sheet.parsing.parse import GAP_WORDS
 
