@@ -10,14 +10,11 @@ import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from neuralyst_xl.analysis.levels import read_levels
-from neuralyst_xl.engine.arrays import Floats, Indexes
+from neuralyst_xl.engine.arrays import Floats, Indexes, Singles
 from neuralyst_xl.engine.graph import InferenceGraph
 from neuralyst_xl.engine.maths import NumpyMaths, Term
-
-Singles = NDArray[np.float32]
 
 _CELLS_AT_ONCE = 1 << 16  # Stays in the processor's cache.
 _LARGEST_TERM = 1e15  # Its square is still a 32-bit number.

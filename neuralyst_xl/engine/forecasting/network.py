@@ -11,8 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from neuralyst_xl.engine.algorithms.automatic.matrix import Singles
-from neuralyst_xl.engine.arrays import Floats, Indexes
+from neuralyst_xl.engine.arrays import Floats, Indexes, Singles
 from neuralyst_xl.engine.forecasting.calendar import waves, year_waves
 from neuralyst_xl.engine.forecasting.panel import Panel, has_many_zeros
 from neuralyst_xl.engine.grouping import mean_of_known

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from neuralyst_xl.engine.arrays import Integers
 from neuralyst_xl.hosts.xlsx.formulas import are_within
-from neuralyst_xl.hosts.xlsx.scan import Integers
 from neuralyst_xl.sheet.cells.address import Area
 from neuralyst_xl.sheet.cells.changes import Content, Formula
 from neuralyst_xl.sheet.cells.grid import Grid, Rows, Value

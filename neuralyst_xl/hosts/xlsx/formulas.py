@@ -10,9 +10,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from neuralyst_xl.engine.arrays import Integers
 from neuralyst_xl.hosts.xlsx.parts.archive import DamagedFileError, Part
 from neuralyst_xl.hosts.xlsx.parts.markup import unescape
-from neuralyst_xl.hosts.xlsx.scan import Integers, Scan, Tag
+from neuralyst_xl.hosts.xlsx.scan import Scan, Tag
 from neuralyst_xl.hosts.xlsx.stream import plain_blocks, split_at_tag
 from neuralyst_xl.sheet.cells.address import Area
 from neuralyst_xl.sheet.cells.formulas.references import Calculation

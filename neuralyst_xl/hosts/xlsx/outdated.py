@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from neuralyst_xl.engine.arrays import Integers
 from neuralyst_xl.hosts.xlsx.contents import Contents
 from neuralyst_xl.hosts.xlsx.parts.tables import tables_of
 from neuralyst_xl.hosts.xlsx.parts.workbook import WorkbookPart
-from neuralyst_xl.hosts.xlsx.scan import Integers
 from neuralyst_xl.hosts.xlsx.sheet_patch import SheetPatch
 from neuralyst_xl.sheet.cells.formulas.references import References
 from neuralyst_xl.sheet.cells.grid import Cells, Grid, Kind, Rows

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from neuralyst_xl.engine.arrays import Integers
 from neuralyst_xl.hosts.xlsx.formulas import Formulas
 from neuralyst_xl.hosts.xlsx.parts.archive import Part
 from neuralyst_xl.hosts.xlsx.parts.frame import SheetFrame
-from neuralyst_xl.hosts.xlsx.scan import Integers, scan_rows
+from neuralyst_xl.hosts.xlsx.scan import scan_rows
 from neuralyst_xl.hosts.xlsx.stream import SheetStream, check_well_formed
 from neuralyst_xl.hosts.xlsx.values import ValueReader
 from neuralyst_xl.sheet.cells.address import Area

@@ -14,13 +14,12 @@ import numpy as np
 from lxml import etree
 from numpy.typing import NDArray
 
+from neuralyst_xl.engine.arrays import Integers
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts.xlsx.parts.archive import DamagedFileError
 from neuralyst_xl.hosts.xlsx.parts.markup import Element, local_name, namespace, parse, prefix_declarations
 from neuralyst_xl.hosts.xlsx.stream import SheetStream
 from neuralyst_xl.sheet.cells.address import LAST_COLUMN, LAST_ROW, Area, cell_name
-
-Integers = NDArray[np.int64]
 
 PADDING = 64  # Zeros after the bytes, so that looking ahead needs no test for the end.
 ROW_END = LAST_COLUMN + 1  # In a key, a row's closing tag counts as this column, and its opening tag as 0.

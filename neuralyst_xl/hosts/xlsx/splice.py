@@ -8,11 +8,12 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from neuralyst_xl.engine.arrays import Integers
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts.xlsx.cells import EMPTY, cell_xml_tail, restyle, row_opening, without_value
 from neuralyst_xl.hosts.xlsx.edits import Cleared, Edits, Styled, Written
 from neuralyst_xl.hosts.xlsx.formulas import are_within
-from neuralyst_xl.hosts.xlsx.scan import COLUMN_BITS, ROW_END, Integers, Scan, cell_key
+from neuralyst_xl.hosts.xlsx.scan import COLUMN_BITS, ROW_END, Scan, cell_key
 from neuralyst_xl.sheet.cells.address import LAST_ROW, cell_name, column_letters
 
 _CELLS_AT_ONCE = 2**16

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from neuralyst_xl.engine.arrays import Integers
 from neuralyst_xl.hosts.xlsx.parts.archive import DamagedFileError, Part
 from neuralyst_xl.hosts.xlsx.parts.markup import unescape
-from neuralyst_xl.hosts.xlsx.scan import PADDING, Integers, Scan, Tag, byte_pair
+from neuralyst_xl.hosts.xlsx.scan import PADDING, Scan, Tag, byte_pair
 from neuralyst_xl.hosts.xlsx.stream import PREFIX, check_well_formed, plain_blocks, split_at_tag
 from neuralyst_xl.sheet.cells.grid import Kind
 

@@ -14,7 +14,6 @@ from functools import partial
 import numpy as np
 
 from neuralyst_xl.engine.algorithms.automatic import stored
-from neuralyst_xl.engine.algorithms.automatic.matrix import Singles
 from neuralyst_xl.engine.algorithms.automatic.reach import (
     compute_pinball_losses,
     find_conformal_quantile,
@@ -23,7 +22,7 @@ from neuralyst_xl.engine.algorithms.automatic.reach import (
 from neuralyst_xl.engine.algorithms.automatic.student import Student
 from neuralyst_xl.engine.algorithms.automatic.targets import compute_trend
 from neuralyst_xl.engine.algorithms.automatic.task import Target, Teacher
-from neuralyst_xl.engine.arrays import Floats
+from neuralyst_xl.engine.arrays import Floats, Singles
 from neuralyst_xl.engine.encoding import extras
 from neuralyst_xl.engine.encoding.columns import ColumnEncoding
 from neuralyst_xl.engine.encoding.rounding import round_up

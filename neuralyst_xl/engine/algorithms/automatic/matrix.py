@@ -8,14 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from neuralyst_xl.engine.arrays import Floats
+from neuralyst_xl.engine.arrays import Floats, Singles
 from neuralyst_xl.engine.encoding.columns import ColumnEncoding
 from neuralyst_xl.engine.encoding.extras import is_used
 from neuralyst_xl.engine.encoding.standard import build_features, fit_scaling
 from neuralyst_xl.engine.graph import Feature, InferenceGraph
 from neuralyst_xl.engine.splits import sample
-
-Singles = NDArray[np.float32]
 
 MOST_TOTAL_BINS = 200  # Of all inputs together: each is a cell in the live formulas.
 _CELLS_AT_ONCE = 1 << 19

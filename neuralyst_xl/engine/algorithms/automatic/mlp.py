@@ -10,10 +10,9 @@ from itertools import pairwise
 import numpy as np
 
 from neuralyst_xl.engine.algorithms.automatic import mlp_kernels
-from neuralyst_xl.engine.algorithms.automatic.matrix import Singles
 from neuralyst_xl.engine.algorithms.automatic.mlp_kernels import LANES, pad
 from neuralyst_xl.engine.algorithms.dense import count_weights
-from neuralyst_xl.engine.arrays import Floats, Indexes
+from neuralyst_xl.engine.arrays import Floats, Indexes, Singles
 
 _WARM_UP = 0.05
 _ROWS_AT_ONCE = 240

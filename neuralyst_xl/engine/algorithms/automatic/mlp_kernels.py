@@ -13,9 +13,8 @@ from functools import partial
 
 import numpy as np
 
-from neuralyst_xl.engine.algorithms.automatic.matrix import Singles
 from neuralyst_xl.engine.algorithms.vectors import activate, broadcast, exceeds, load, prefetch, store, zeros
-from neuralyst_xl.engine.arrays import Floats, Indexes
+from neuralyst_xl.engine.arrays import Floats, Indexes, Singles
 from neuralyst_xl.engine.jit import cached_njit
 
 LANES = 16

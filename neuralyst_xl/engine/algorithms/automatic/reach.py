@@ -8,9 +8,8 @@ from itertools import product
 
 import numpy as np
 
-from neuralyst_xl.engine.algorithms.automatic.matrix import Singles
 from neuralyst_xl.engine.algorithms.automatic.teachers.tree_kernels import add_tree, grow_tree
-from neuralyst_xl.engine.arrays import Floats, Indexes
+from neuralyst_xl.engine.arrays import Floats, Indexes, Singles
 
 COVERAGE = 0.9
 _TAIL = (1 - COVERAGE) / 2

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from neuralyst_xl.engine.algorithms.automatic import stored
-from neuralyst_xl.engine.algorithms.automatic.matrix import Singles
 from neuralyst_xl.engine.algorithms.automatic.mlp import (
     MLP,
     Objective,
@@ -19,7 +18,7 @@ from neuralyst_xl.engine.algorithms.automatic.mlp import (
 from neuralyst_xl.engine.algorithms.automatic.stages import Stages
 from neuralyst_xl.engine.algorithms.automatic.task import Target
 from neuralyst_xl.engine.algorithms.automatic.transfer_set import TransferSet, count_gapped
-from neuralyst_xl.engine.arrays import Floats
+from neuralyst_xl.engine.arrays import Floats, Singles
 from neuralyst_xl.engine.maths import softmax
 from neuralyst_xl.engine.model import Model
 

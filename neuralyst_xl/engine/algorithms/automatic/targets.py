@@ -11,7 +11,6 @@ from neuralyst_xl.engine.algorithms.automatic import stored
 from neuralyst_xl.engine.algorithms.automatic.matrix import (
     MOST_TOTAL_BINS,
     FeatureMatrix,
-    Singles,
     fit_bins,
     fit_feature_matrix,
 )
@@ -22,7 +21,7 @@ from neuralyst_xl.engine.algorithms.automatic.teachers.linear import (
     fit_ridge_path,
     predict_held_out,
 )
-from neuralyst_xl.engine.arrays import Floats, Indexes
+from neuralyst_xl.engine.arrays import Floats, Indexes, Singles
 from neuralyst_xl.engine.data import Examples, TrainingData
 from neuralyst_xl.engine.encoding.columns import ColumnEncoding
 from neuralyst_xl.engine.encoding.extras import SMALLEST_SPREAD, is_used

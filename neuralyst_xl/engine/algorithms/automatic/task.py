@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuralyst_xl.engine.algorithms.automatic.calibration import fit_calibration
-from neuralyst_xl.engine.algorithms.automatic.matrix import FeatureMatrix, Singles
-from neuralyst_xl.engine.arrays import Floats, Indexes
+from neuralyst_xl.engine.algorithms.automatic.matrix import FeatureMatrix
+from neuralyst_xl.engine.arrays import Floats, Indexes, Singles
 from neuralyst_xl.engine.encoding.columns import ColumnEncoding
 from neuralyst_xl.engine.maths import softmax
 from neuralyst_xl.engine.splits import Fold, sample

@@ -9,11 +9,11 @@ from functools import partial
 import numpy as np
 
 from neuralyst_xl.engine.algorithms.automatic.augmentation import augment, make_gaps
-from neuralyst_xl.engine.algorithms.automatic.matrix import FeatureMatrix, Singles
+from neuralyst_xl.engine.algorithms.automatic.matrix import FeatureMatrix
 from neuralyst_xl.engine.algorithms.automatic.stages import StageProgress, Stages
 from neuralyst_xl.engine.algorithms.automatic.targets import compute_trend
 from neuralyst_xl.engine.algorithms.automatic.task import Target, Teacher
-from neuralyst_xl.engine.arrays import Floats, Indexes
+from neuralyst_xl.engine.arrays import Floats, Indexes, Singles
 from neuralyst_xl.engine.splits import sample
 
 _MOST_SYNTHETIC, _MOST_REAL = 30_000, 60_000

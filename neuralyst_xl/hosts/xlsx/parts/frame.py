@@ -7,6 +7,7 @@ from copy import deepcopy
 
 import numpy as np
 
+from neuralyst_xl.engine.arrays import Integers
 from neuralyst_xl.hosts.xlsx.parts.markup import (
     Element,
     add,
@@ -21,7 +22,6 @@ from neuralyst_xl.hosts.xlsx.parts.markup import (
     required,
     serialise,
 )
-from neuralyst_xl.hosts.xlsx.scan import Integers
 from neuralyst_xl.sheet.cells.address import LAST_COLUMN, Area, cell_name
 
 _ORDER = [

@@ -10,7 +10,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-Integers = NDArray[np.int64]
+from neuralyst_xl.engine.arrays import Integers
 
 _ROW_BITS = 21
 _COLUMN_BITS = 15

@@ -11,14 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neuralyst_xl.engine.arrays import Integers
 from neuralyst_xl.sheet.cells.address import LAST_COLUMN, LAST_ROW, Area
 from neuralyst_xl.sheet.cells.book import Book, Name
-from neuralyst_xl.sheet.cells.formulas.dependency_graph import (
-    Integers,
-    cell_keys,
-    expand_counts,
-    find_dependents,
-)
+from neuralyst_xl.sheet.cells.formulas.dependency_graph import cell_keys, expand_counts, find_dependents
 from neuralyst_xl.sheet.cells.formulas.tokens import Mentions, Range, fill_down, find_mentions
 from neuralyst_xl.sheet.cells.grid import ExcelTable, Rows
 

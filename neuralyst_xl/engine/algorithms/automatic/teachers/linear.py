@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from neuralyst_xl.engine.algorithms.automatic.matrix import Singles, compute_squared_distances
+from neuralyst_xl.engine.algorithms.automatic.matrix import compute_squared_distances
 from neuralyst_xl.engine.algorithms.automatic.stages import StageProgress
 from neuralyst_xl.engine.algorithms.automatic.task import Outputs, Task, Teacher, scale_temperature
-from neuralyst_xl.engine.arrays import Floats
+from neuralyst_xl.engine.arrays import Floats, Singles
 from neuralyst_xl.engine.splits import sample
 
 PENALTIES = (1e-6, 0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0)

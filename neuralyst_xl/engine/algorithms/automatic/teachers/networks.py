@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neuralyst_xl.engine.algorithms.automatic.matrix import Singles, fit_feature_matrix
+from neuralyst_xl.engine.algorithms.automatic.matrix import fit_feature_matrix
 from neuralyst_xl.engine.algorithms.automatic.mlp import (
     MLP,
     Objective,
@@ -17,6 +17,7 @@ from neuralyst_xl.engine.algorithms.automatic.mlp import (
 )
 from neuralyst_xl.engine.algorithms.automatic.stages import StageProgress
 from neuralyst_xl.engine.algorithms.automatic.task import CodedRows, Outputs, Task, Teacher
+from neuralyst_xl.engine.arrays import Singles
 
 _CHECKPOINTS = 15
 _RATE = 0.01

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from neuralyst_xl.engine.algorithms.automatic.matrix import Singles
+from neuralyst_xl.engine.arrays import Singles
 from neuralyst_xl.engine.jit import cached_njit
 
 # For each node: its feature; its cut; its first child, or 0 in a leaf; its outputs; and what its cut gained.

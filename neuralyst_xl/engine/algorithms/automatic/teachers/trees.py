@@ -7,11 +7,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from neuralyst_xl.engine.algorithms.automatic.matrix import Singles
 from neuralyst_xl.engine.algorithms.automatic.stages import StageProgress
 from neuralyst_xl.engine.algorithms.automatic.task import Outputs, Task, Teacher, scale_temperature
 from neuralyst_xl.engine.algorithms.automatic.teachers.tree_kernels import Tree, add_tree, grow_tree
-from neuralyst_xl.engine.arrays import Floats, Indexes
+from neuralyst_xl.engine.arrays import Floats, Indexes, Singles
 
 _MOST_ROWS_IN_A_TREE = 12_000
 _MOST_ROWS_FOR_A_FOREST = 30_000  # Its trees would each see too small a part of more.
