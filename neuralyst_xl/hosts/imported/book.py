@@ -14,7 +14,7 @@ import numpy as np
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts.disk import Stamp
 from neuralyst_xl.hosts.imported.csv_cells import TypedSheet, type_cells, with_text_kept
-from neuralyst_xl.hosts.imported.csv_fields import NO_LINE, Line, split_lines
+from neuralyst_xl.hosts.imported.csv_fields import NO_LINE, CsvLine, split_lines
 from neuralyst_xl.hosts.imported.csv_text import CsvText, read_csv_text
 from neuralyst_xl.hosts.imported.csv_writer import make_formatter, save_as_csv, write_csv
 from neuralyst_xl.hosts.xlsx.book import FileBook
@@ -196,13 +196,13 @@ class ImportedBook:
                     formats[change.area.left] = change.style.number_format
         written = edits.grid_after(Grid())
         emptied = _find_overwritten(sheet.grid, edits)
-        spells = {
+        formatters = {
             column: make_formatter(cells, formats.get(column, "General"), sheet.decimal_mark)
             for column, cells in written.columns.items()
         }
-        write_csv(path, source, self._source_lines(source), emptied, written, spells, replacing)
+        write_csv(path, source, self._source_lines(source), emptied, written, formatters, replacing)
 
-    def _source_lines(self, source: CsvText) -> Iterator[Line]:
+    def _source_lines(self, source: CsvText) -> Iterator[CsvLine]:
         lines = split_lines(source)
         for change in self._inserted:
             lines = chain(islice(lines, change.above - 1), [NO_LINE] * change.count, lines)
@@ -249,9 +249,9 @@ def _find_overwritten(grid: Grid, edits: Edits) -> dict[int, list[int]]:
     return gone
 
 
-def _sheet_name(wish: str, taken: list[str]) -> str:
+def _sheet_name(wanted: str, taken: list[str]) -> str:
     """The nearest name that Excel allows."""
-    name = _NOT_IN_SHEET_NAMES.sub("_", wish)[:_LONGEST_SHEET_NAME].strip("' ") or "Data"
+    name = _NOT_IN_SHEET_NAMES.sub("_", wanted)[:_LONGEST_SHEET_NAME].strip("' ") or "Data"
     if name.casefold() in ["history", *map(str.casefold, taken)]:
         return f"{name[: _LONGEST_SHEET_NAME - 6]} ({len(taken) + 1})"
     return name

@@ -46,30 +46,30 @@ class TypedSheet:
 
 
 def type_cells(source: CsvText, sheet: str, hints: ColumnHints = NO_HINTS) -> TypedSheet:
-    columns, typist = CsvColumns(source), _ColumnTyper()
+    columns, typer = CsvColumns(source), _ColumnTyper()
     locale, waiting = NO_LOCALE_HINTS, []
     for column, rows, texts in columns:
-        spelled = parse_texts(texts, hints=hints)
+        parsed = parse_texts(texts, hints=hints)
         if _is_mostly(
-            spelled,
-            spelled.are(ParseStatus.NUMBER, ParseStatus.DATE, ParseStatus.MEASURE, *_UNCLEAR, *_DISPUTED),
+            parsed,
+            parsed.are(ParseStatus.NUMBER, ParseStatus.DATE, ParseStatus.MEASURE, *_UNCLEAR, *_DISPUTED),
         ):
-            locale |= spelled.locale
-        if spelled.was_in_doubt:
+            locale |= parsed.locale
+        if parsed.was_in_doubt:
             waiting.append((column, rows, texts))
         else:
-            typist.add(column, rows, texts, spelled)
+            typer.add(column, rows, texts, parsed)
     settled = _with_conventions(hints.told.otherwise(locale), source.separator)
     hints = replace(hints, around=settled)
     for column, rows, texts in waiting:
-        spelled = parse_texts(texts, hints=hints)
-        if spelled.are(ParseStatus.UNCLEAR_MARK).any():
+        parsed = parse_texts(texts, hints=hints)
+        if parsed.are(ParseStatus.UNCLEAR_MARK).any():
             settled = replace(settled, marks=frozenset())
-        typist.add(column, rows, texts, spelled)
+        typer.add(column, rows, texts, parsed)
     origin = Origin(settled, shown_name(source.encoding), source.example_word)
     grid = Grid(
-        dict(sorted(typist.columns.items())),
-        list(typist.texts),
+        dict(sorted(typer.columns.items())),
+        list(typer.texts),
         hints=replace(hints, trained=NO_LOCALE_HINTS),
         origin=origin,
     )
@@ -77,7 +77,7 @@ def type_cells(source: CsvText, sheet: str, hints: ColumnHints = NO_HINTS) -> Ty
         for table in find_tables(grid, sheet):
             _refuse_split_cells(grid, table, columns.widths, source.separator)
     has_commas = hints.around.marks == {","} or (not hints.around.marks and source.separator == ";")
-    return TypedSheet(grid, typist.formats, "," if has_commas else ".")
+    return TypedSheet(grid, typer.formats, "," if has_commas else ".")
 
 
 def with_text_kept(sheet: TypedSheet, source: CsvText, used: Collection[int]) -> TypedSheet:
@@ -99,11 +99,11 @@ def _with_conventions(locale: LocaleHints, separator: str) -> LocaleHints:
     return LocaleHints(marks, locale.day_first or frozenset([True] if marks == {","} else []))
 
 
-def _is_mostly(spelled: ParsedTexts, chosen: Mask) -> bool:
+def _is_mostly(parsed: ParsedTexts, chosen: Mask) -> bool:
     """A tie is enough, since the header is one of the words."""
     count = np.count_nonzero(chosen)
     return bool(
-        count and count >= np.count_nonzero(~chosen & ~spelled.are(ParseStatus.BLANK, ParseStatus.GAP))
+        count and count >= np.count_nonzero(~chosen & ~parsed.are(ParseStatus.BLANK, ParseStatus.GAP))
     )
 
 
@@ -114,16 +114,16 @@ class _ColumnTyper:
         self.formats: Formats = []
         self.rows: Rows = np.zeros(0, np.int32)
 
-    def add(self, column: int, rows: Rows, texts: JoinedTexts, spelled: ParsedTexts) -> None:
-        is_number = _become_numbers(spelled, rows)
+    def add(self, column: int, rows: Rows, texts: JoinedTexts, parsed: ParsedTexts) -> None:
+        is_number = _become_numbers(parsed, rows)
         kinds = np.full(len(rows), Kind.NUMBER, np.uint8)
-        numbers, words = spelled.values, np.flatnonzero(~is_number)
+        numbers, words = parsed.values, np.flatnonzero(~is_number)
         kinds[words], numbers[words] = self._pack(texts[words], len(rows))
         self.rows = self.rows if np.array_equal(self.rows, rows) else rows  # Full columns share their rows.
         self.columns[column] = Cells(self.rows, kinds, numbers)
-        if is_number.any() and spelled.number_format != "General":
+        if is_number.any() and parsed.number_format != "General":
             top, bottom = rows[is_number][[0, -1]].tolist()
-            self.formats.append((Area(top, column, bottom, column), spelled.number_format))
+            self.formats.append((Area(top, column, bottom, column), parsed.number_format))
 
     def _index(self, words: JoinedTexts) -> Floats:
         distinct, places = words.factorize()
@@ -143,23 +143,23 @@ class _ColumnTyper:
         return kinds, numbers
 
 
-def _become_numbers(spelled: ParsedTexts, rows: Rows) -> Mask:
+def _become_numbers(parsed: ParsedTexts, rows: Rows) -> Mask:
     """Codes such as 007 keep their whole column text. So do mixed units, or the clash would be hidden."""
     dates, numbers = (
-        spelled.are(ParseStatus.DATE),
-        spelled.are(ParseStatus.NUMBER) & np.isfinite(spelled.values),
+        parsed.are(ParseStatus.DATE),
+        parsed.are(ParseStatus.NUMBER) & np.isfinite(parsed.values),
     )
     are_dates = np.count_nonzero(dates) > np.count_nonzero(numbers)
-    clashes = spelled.are(ParseStatus.OTHER_UNIT, ParseStatus.OTHER_CURRENCY) | (
+    clashes = parsed.are(ParseStatus.OTHER_UNIT, ParseStatus.OTHER_CURRENCY) | (
         numbers if are_dates else dates
     )
     stays_text = (clashes[1:] & (np.diff(rows) == 1)).any()  # A header or a footnote has no cell above it.
-    stays_text |= spelled.are(*_DISPUTED).any()  # Its other cells are the evidence.
+    stays_text |= parsed.are(*_DISPUTED).any()  # Its other cells are the evidence.
     if are_dates:
-        numbers = dates & (spelled.values >= 0)  # A sheet has no dates before 1900.
-    elif spelled.are(ParseStatus.CODE).any():
-        stays_text |= not (spelled.values[numbers] % 1).any()
-    return numbers & (_is_mostly(spelled, numbers | spelled.are(*_UNCLEAR)) and not stays_text)
+        numbers = dates & (parsed.values >= 0)  # A sheet has no dates before 1900.
+    elif parsed.are(ParseStatus.CODE).any():
+        stays_text |= not (parsed.values[numbers] % 1).any()
+    return numbers & (_is_mostly(parsed, numbers | parsed.are(*_UNCLEAR)) and not stays_text)
 
 
 def _refuse_split_cells(grid: Grid, table: Table, widths: Indexes, separator: str) -> None:

@@ -15,19 +15,19 @@ import numpy as np
 from neuralyst_xl.engine.arrays import Indexes, Mask
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts.imported.csv_text import CsvText
-from neuralyst_xl.sheet.cells.address import LAST_COLUMN, LAST_ROW
+from neuralyst_xl.sheet.cells.address import LAST_COLUMN, LAST_ROW, LONGEST_TEXT
 from neuralyst_xl.sheet.cells.grid import Rows
 from neuralyst_xl.sheet.parsing.joined_texts import Codes, JoinedTexts
-
-LONGEST_CELL = 32_767
 
 _PIECE = 2**19
 _LF, _CR, _SPACE, _QUOTE = b'\n\r "'
 _LINE_END = re.compile(rb"\r\n|\r|\n|\Z")
 _QUOTED = re.compile(rb'"([^"]*(?:""[^"]*)*)("?)(.*)', re.DOTALL)
 
-Line = tuple[str, int, bool]  # A row as it was typed, its number of fields, and whether a quote is left open.
-NO_LINE: Line = "", 0, False
+CsvLine = tuple[
+    str, int, bool
+]  # A row as it was typed, its number of fields, and whether a quote is left open.
+NO_LINE: CsvLine = "", 0, False
 
 
 class CsvColumns:
@@ -73,7 +73,7 @@ def _narrow(sizes: Indexes) -> Indexes:
     return sizes.astype(np.min_scalar_type(-1 - int(sizes.max())))
 
 
-def split_lines(source: CsvText) -> Iterator[Line]:
+def split_lines(source: CsvText) -> Iterator[CsvLine]:
     """So that rows can be written back as they were typed."""
     for block in _split_blocks(source):
         lengths = block.line_ends - block.line_starts
@@ -129,7 +129,7 @@ def _split_piece(piece: bytes, separator: bytes, is_last: bool) -> _Block | None
         quotes_before = np.bincount(np.searchsorted(ends, quotes), minlength=len(ends)).cumsum()
         is_outside = quotes_before & 1 == 0
         # A quote that is open for longer than any cell will not be mended by the rest of the file.
-        if not is_outside[-1] and (is_last or len(piece) - quotes[-1] > 4 * LONGEST_CELL):
+        if not is_outside[-1] and (is_last or len(piece) - quotes[-1] > 4 * LONGEST_TEXT):
             is_outside[-1], ends[-1] = True, len(piece)
         if not len(whole := np.flatnonzero(is_outside & is_break)):
             return None
@@ -212,14 +212,14 @@ def _check_block(block: _Block, piece: bytes, name: str) -> None:
         for line in block.malformed
         if len(piece[block.line_starts[line] : block.line_ends[line]].splitlines()) > 1
     ]
-    for field in np.flatnonzero(block.ends - block.starts > LONGEST_CELL).tolist():
+    for field in np.flatnonzero(block.ends - block.starts > LONGEST_TEXT).tolist():
         text = block.unescaped.get(field, piece[block.starts[field] : block.ends[field]])
-        if len(text.decode(errors="surrogatepass")) > LONGEST_CELL:
+        if len(text.decode(errors="surrogatepass")) > LONGEST_TEXT:
             faulty.append(int(np.searchsorted(block.firsts, field, "right")) - 1)
     if faulty:
         raise NeuralystError(
             f"Row {block.top + min(faulty)} of {name} has an unclosed quote, "
-            f"or a cell of over {LONGEST_CELL:,} characters.",
+            f"or a cell of over {LONGEST_TEXT:,} characters.",
             "Remove the stray quote, or shorten the cell.",
         )
 

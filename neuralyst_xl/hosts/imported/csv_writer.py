@@ -15,7 +15,7 @@ from neuralyst_xl.engine.serials import SECONDS_A_DAY, to_datetimes
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts.disk import Stamp, replace
 from neuralyst_xl.hosts.imported.csv_encoding import is_unicode, shown_name
-from neuralyst_xl.hosts.imported.csv_fields import NO_LINE, Line
+from neuralyst_xl.hosts.imported.csv_fields import NO_LINE, CsvLine
 from neuralyst_xl.hosts.imported.csv_text import CsvText, split_fields
 from neuralyst_xl.sheet.cells.book import Book
 from neuralyst_xl.sheet.cells.grid import Cells, ErrorValue, Grid, Kind, Value
@@ -33,30 +33,30 @@ Formatter = Callable[[Floats], list[str]]
 def save_as_csv(book: Book, sheet: str, path: Path, replacing: Stamp | None = None) -> None:
     """A sheet's values as UTF-8, with decimal points, ISO dates, and commas or, in a .tsv, tabs."""
     grid = book.read(sheet)
-    spells = {}
+    formatters = {}
     for column, cells in grid.columns.items():
         rows = cells.rows[cells.kinds == Kind.NUMBER]
         look = book.number_format(sheet, int(rows[len(rows) // 2]), column) if len(rows) else "General"
-        spells[column] = make_formatter(cells, look, ".", book.dates_from_1904)
+        formatters[column] = make_formatter(cells, look, ".", book.dates_from_1904)
     form = CsvText(path.name, b"", ",", "", "\r\n", "ascii", False)
-    write_csv(path, form, iter([]), {}, grid, spells, replacing)
+    write_csv(path, form, iter([]), {}, grid, formatters, replacing)
 
 
 def write_csv(
     path: Path,
     form: CsvText,
-    lines: Iterator[Line],
+    lines: Iterator[CsvLine],
     emptied: Mapping[int, Sequence[int]],
     grid: Grid,
-    spells: dict[int, Formatter],
+    formatters: dict[int, Formatter],
     replacing: Stamp | None,
 ) -> None:
     """Write a source file's lines, less each row's `emptied` columns, with the grid's cells over them."""
     is_tabbed = path.suffix.lower() == ".tsv" or form.separator == " "  # Spaces cannot show an empty field.
     separator = "\t" if is_tabbed else form.separator
-    rows = enumerate(_lay_out_rows(lines, grid, spells, separator), 1)
+    rows = enumerate(_lay_out_rows(lines, grid, formatters, separator), 1)
 
-    def spell(number: int, source: Line, row: Sequence[str]) -> str:
+    def formatter(number: int, source: CsvLine, row: Sequence[str]) -> str:
         line, width, is_open = source
         is_kept = width > 0 and separator == form.separator and not is_open
         if width and (not is_kept or number in emptied or any(row[:width])):
@@ -71,7 +71,7 @@ def write_csv(
         return (separator.join(row) or '""') if width or any(row) else ""
 
     pieces = [_encode(("\ufeff" if form.has_mark else "") + ("" if is_tabbed else form.separator_line), form)]
-    while block := [spell(number, source, row) for number, (source, row) in islice(rows, _BLOCK)]:
+    while block := [formatter(number, source, row) for number, (source, row) in islice(rows, _BLOCK)]:
         pieces.append(_encode(form.line_end.join([*block, ""]), form))
     if form.encoding == "ascii" and not all(map(bytes.isascii, pieces)):
         pieces.insert(0, codecs.BOM_UTF8)  # Excel needs the mark.
@@ -119,8 +119,8 @@ def make_formatter(cells: Cells, number_format: str, decimal_mark: str, from_190
 
 
 def _lay_out_rows(
-    lines: Iterator[Line], grid: Grid, spells: dict[int, Formatter], separator: str
-) -> Iterator[tuple[Line, Sequence[str]]]:
+    lines: Iterator[CsvLine], grid: Grid, formatters: dict[int, Formatter], separator: str
+) -> Iterator[tuple[CsvLine, Sequence[str]]]:
     """Each line, with the grid's fields for it. Rows are padded alike, but not out to a stray far cell."""
     width = max(
         (column for column, cells in grid.columns.items() if len(cells) > 1 or column - 1 in grid.columns),
@@ -134,7 +134,7 @@ def _lay_out_rows(
         for column, cells in sorted(grid.columns.items()):
             cells = cells.between(top, top + len(block) - 1)
             fields = np.full(len(block), "", object)
-            fields[cells.rows - top] = _quote(_fields(grid, cells, spells[column]), separator)
+            fields[cells.rows - top] = _quote(_fields(grid, cells, formatters[column]), separator)
             if column <= width:
                 columns[column - 1] = fields.tolist()
             else:
@@ -146,10 +146,10 @@ def _lay_out_rows(
         top += len(block)
 
 
-def _fields(grid: Grid, cells: Cells, spell: Formatter) -> list[str]:
+def _fields(grid: Grid, cells: Cells, formatter: Formatter) -> list[str]:
     fields = np.empty(len(cells), object)
     is_number = cells.kinds == Kind.NUMBER
-    fields[is_number] = spell(cells.numbers[is_number])
+    fields[is_number] = formatter(cells.numbers[is_number])
     fields[~is_number] = [_field(value) for value in grid.values(cells[~is_number])]
     return fields.tolist()
 

@@ -35,7 +35,7 @@ _OTHER = {"dmy": "mdy", "mdy": "dmy", "point": "comma", "comma": "point"}
 
 @dataclass(frozen=True)
 class NumberColumn:
-    """Where a column's cells are, and the formats that its real numbers wear."""
+    """Where a column's cells are, and the formats of its real numbers."""
 
     grid: Grid
     sheet: str
@@ -67,8 +67,8 @@ class NumberColumn:
             return {}
         real = np.flatnonzero(self.grid.column(self.column).at(rows).kinds == Kind.NUMBER)
         names, codes = np.unique([run.number_format for run in self.formats], return_inverse=True)
-        worn = codes[np.searchsorted([run.top for run in self.formats], rows[real], "right") - 1]
-        return {str(names[code]): real[worn == code] for code in np.flatnonzero(np.bincount(worn))}
+        shown_as = codes[np.searchsorted([run.top for run in self.formats], rows[real], "right") - 1]
+        return {str(names[code]): real[shown_as == code] for code in np.flatnonzero(np.bincount(shown_as))}
 
     def labels(self, rows: Rows, reading: ParsedColumn) -> list[tuple[str, str, Rows]]:
         """Each unit and currency, typed or in a number format, with its places in `rows`."""
@@ -77,9 +77,10 @@ class NumberColumn:
         labels: list[tuple[str, str, Rows]] = [
             (shape.unit, shape.currency, texts[indexes]) for shape, indexes in shapes
         ]
-        if any(any(unit_and_currency(worn)) for worn in {run.number_format for run in self.formats}):
+        if any(any(unit_and_currency(shown_as)) for shown_as in {run.number_format for run in self.formats}):
             labels += [
-                (*unit_and_currency(worn), indexes) for worn, indexes in self.places_by_format(rows).items()
+                (*unit_and_currency(shown_as), indexes)
+                for shown_as, indexes in self.places_by_format(rows).items()
             ]
         return [label for label in labels if label[0] or label[1]]
 
@@ -95,7 +96,7 @@ def learn_notation(source: NumberColumn, rows: Rows, reading: ParsedColumn) -> N
     for unit, currency, indexes in source.labels(rows, reading):
         units[unit] += len(indexes) if unit else 0
         currencies[currency] += len(indexes) if currency else 0
-    formats = Counter({worn: len(indexes) for worn, indexes in source.places_by_format(rows).items()})
+    formats = Counter({shown_as: len(indexes) for shown_as, indexes in source.places_by_format(rows).items()})
     formats[parsed.number_format] += int(np.count_nonzero(~np.isnan(parsed.values)))
     number_format = formats.most_common(1)[0][0]
     kind = NUMBERS
