@@ -81,7 +81,7 @@ def _cross_fit(model: Model, data: TrainingData, frame: Frame) -> CrossFitted:
     encodings: list[ColumnEncoding] = []
     columns: list[Floats] = []
     rows, count = np.concatenate([data.train.inputs, data.validate.inputs]), len(data.train)
-    problem = _pose(model, data)
+    problem = _build_problem(model, data)
     with_tables = dict(_fit_tables(model.inputs, rows, problem))
     for index, encoding in enumerate(model.inputs):
         if encoding.score and encodings and encodings[-1].label == encoding.label:
@@ -104,7 +104,7 @@ def _select_texts(frame: Frame, name: str, data: TrainingData) -> Column:
     return values[order[np.searchsorted(frame.rows, rows, sorter=order)]]
 
 
-def _pose(model: Model, data: TrainingData) -> _Problem:
+def _build_problem(model: Model, data: TrainingData) -> _Problem:
     train, random = data.train, np.random.default_rng([data.settings.seed, 0xE27C0DE])
     folds, coded = (
         _split(train, data.settings.in_time_order, random),
@@ -128,14 +128,13 @@ def _standardise_targets(targets: Sequence[ColumnEncoding], train: Examples) -> 
 def _list_outputs(target: ColumnEncoding, column: Floats, most: int) -> list[tuple[str, Floats]]:
     if not target.is_symbol:
         column = column.clip(*np.quantile(column, (0.002, 0.998), method="nearest")).clip(-1e100, 1e100)
-        if column.min() >= 0 and column.mean() > 1.1 * np.median(
-            column
-        ):  # Skewed: its few largest would rule.
+        # If it is skewed, its few largest values would decide the fit.
+        if column.min() >= 0 and column.mean() > 1.1 * np.median(column):
             column = np.log1p(column / (column.mean() / 4))
         return [(target.name, column)]
     counts = np.bincount(column.astype(np.intp), minlength=len(target.symbols))
     places = [1] if len(counts) == 2 else sorted(np.argsort(-counts, kind="stable")[:most].tolist())
-    return [(f"{target.name} = {target.symbols[place]}", (column == place) * 1.0) for place in places]
+    return [(f"{target.name} = {target.symbols[place]}", (column == place).astype(float)) for place in places]
 
 
 def _split(train: Examples, in_time_order: bool, random: np.random.Generator) -> list[Fold]:

@@ -49,7 +49,7 @@ def follows_calendar(encoding: ColumnEncoding, serials: Floats, residuals: Float
     known, residuals = _to_1900(NUMPY, encoding, serials[is_known]), residuals[is_known]
     for part in encoding.date_parts if len(known) else ():
         if part is DatePart.DAY_OF_MONTH:  # A pay day is no slope.
-            coded = 1.0 * (_day_of_month(NUMPY, known)[:, None] == np.arange(1, 32))
+            coded = (_day_of_month(NUMPY, known)[:, None] == np.arange(1, 32)).astype(float)
         else:
             coded = np.column_stack([compute(NUMPY, known) for _, compute in _list_parts(part, linear=False)])
         coded -= coded.mean(axis=0)

@@ -37,7 +37,7 @@ def role_of(types: CellTypes, lines: Indexes, indexes: Indexes) -> LineRole:
         )
     if not (block[0] == CellType.NUMBER).any():
         block[0] = np.where(
-            block[0] > 0, block[0], CellType.WORD * _are_merged_down(types, lines[0], indexes)
+            block[0] > 0, block[0], np.where(_are_merged_down(types, lines[0], indexes), CellType.WORD, 0)
         )
     dense = 2 * (block[1:] > 0).sum(axis=0) >= len(lines) - 1
     numeric = numeric_columns(block[1:]) & dense
