@@ -97,14 +97,11 @@ class BestSettingsDialog(Form):
     def __init__(self, title: str, columns: NetworkColumns) -> None:
         super().__init__(title, ok_label="Find")
         self._columns = columns
-        ttk.Label(self.body, text="What should the settings achieve?", style="Heading.TLabel").pack(
-            anchor="w"
-        )
         advice = (
             "Give at least one column a goal. Any column may also have limits, and an input may be fixed.\n"
             "Inputs are taken as settings. If one is a measured result, Fit again with it as a target."
         )
-        ttk.Label(self.body, text=advice, style="Hint.TLabel").pack(anchor="w", pady=(px(2), px(10)))
+        self.add_heading("What should the settings achieve?", advice)
         canvas = tk.Canvas(self.body, highlightthickness=0, background=self["background"])
         grid = ttk.Frame(canvas)
         for column, heading in enumerate(_HEADINGS):
@@ -120,7 +117,7 @@ class BestSettingsDialog(Form):
                 options.setdefault(option, []).append(text)
         return options
 
-    def wider_problem(self) -> str:
+    def find_form_problem(self) -> str:
         for wish in self.wishes.values():
             if wish.lacks_value:
                 return f"Give {wish.name} a value."

@@ -113,7 +113,7 @@ class Form(Window):
     def refresh(self) -> bool:
         """Check everything, and say whether OK may be pressed."""
         wrong = self.wrong_fields()
-        problem = "" if wrong else self.wider_problem()
+        problem = "" if wrong else self.find_form_problem()
         self.problem.configure(text=problem)
         self.ok.state(["disabled" if wrong or problem else "!disabled"])
         return not (wrong or problem)
@@ -121,7 +121,12 @@ class Form(Window):
     def wrong_fields(self) -> list[Field]:
         return [field for field in self.fields if field.shown and not field.check()]
 
-    def wider_problem(self) -> str:
+    def add_heading(self, question: str, advice: str) -> None:
+        ttk.Label(self.body, text=question, style="Heading.TLabel").pack(anchor="w")
+        hint = ttk.Label(self.body, text=advice, style="Hint.TLabel", wraplength=px(700))
+        hint.pack(anchor="w", pady=(px(2), px(10)))
+
+    def find_form_problem(self) -> str:
         """What is wrong that is no one field's fault."""
         return ""
 

@@ -12,7 +12,6 @@ from neuralyst_xl.engine.setting_types import NumberRange, join_list, split_list
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.sheet.parsing.keys import header_key
 from neuralyst_xl.ui.dialogs.fields import Field, Form
-from neuralyst_xl.ui.screen import px
 
 _FIND = "(find it)"
 _STEPS = NumberRange(1, MOST_STEPS, whole=True)
@@ -22,12 +21,8 @@ class ForecastDialog(Form):
     def __init__(self, title: str, preview: ForecastPreview) -> None:
         super().__init__(title, ok_label=title)
         self.preview, asked = preview, preview.request
-        heading = ttk.Label(self.body, text="What should be forecast, and how far?", style="Heading.TLabel")
-        heading.pack(anchor="w")
         advice = f"{preview.where} Rows with a date and inputs, but no target, are the plan."
-        ttk.Label(self.body, text=advice, style="Hint.TLabel", wraplength=px(700)).pack(
-            anchor="w", pady=(px(2), px(10))
-        )
+        self.add_heading("What should be forecast, and how far?", advice)
         grid = ttk.Frame(self.body)
         grid.pack(fill="x")
         rows: dict[str, tuple[Any, ...]] = {

@@ -29,18 +29,13 @@ _SHARES = {
 
 
 class SetUpDialog(Form):
-    def __init__(self, title: str, survey: SetupPreview, algorithm: str) -> None:
+    def __init__(self, title: str, preview: SetupPreview, algorithm: str) -> None:
         super().__init__(title, ok_label=title.removesuffix(" Network"))
-        self.has_flags = survey.has_flags
-        ttk.Label(self.body, text="Which column should the network predict?", style="Heading.TLabel").pack(
-            anchor="w"
-        )
-        where = f"{survey.rows:,} rows in {survey.sheet}!{survey.area}."
+        self.has_flags = preview.has_flags
+        where = f"{preview.rows:,} rows in {preview.sheet}!{preview.area}."
         advice = "Select a column to change its role or kind. Shift selects several."
-        ttk.Label(self.body, text=f"{where} {advice}", style="Hint.TLabel", wraplength=px(700)).pack(
-            anchor="w", pady=(px(2), px(10))
-        )
-        self.columns = ColumnList(self.body, survey.columns, self.refresh)
+        self.add_heading("Which column should the network predict?", f"{where} {advice}")
+        self.columns = ColumnList(self.body, preview.columns, self.refresh)
         self.columns.pack(fill="x")
         self.first_focus = self.columns.tree
         ttk.Separator(self.body).pack(fill="x", pady=px(12))
@@ -49,7 +44,7 @@ class SetUpDialog(Form):
         self.settings = {ALGORITHM: self.add(Field.of_setting(grid, ALGORITHM, algorithm))}
         self.shares = {name: self._add_share(grid, *row) for name, row in _SHARES.items()}
         for setting in (*_SPLITTING, *_READING):
-            self.settings[setting] = self.add(Field.of_setting(grid, setting, setting.text(survey.settings)))
+            self.settings[setting] = self.add(Field.of_setting(grid, setting, setting.text(preview.settings)))
 
     def options(self) -> dict[str, Any]:
         """For `setup` or `fit`. A share that was left alone is left to the command."""
@@ -78,7 +73,7 @@ class SetUpDialog(Form):
         if not (self.refresh() and self.replaces_flags) or confirm(self.title(), question):
             super().enter()
 
-    def wider_problem(self) -> str:
+    def find_form_problem(self) -> str:
         if not self.columns.headers("Target"):
             return "Make one column the Target."
         if sum(field.value or 0 for field in self.shares.values()) >= 1:

@@ -35,6 +35,6 @@ class SurfaceDialog(Form):
     def options(self) -> dict[str, str]:
         return {option: field.value for option, field in self.by_option.items() if field.value != _OURS}
 
-    def wider_problem(self) -> str:
+    def find_form_problem(self) -> str:
         across, down = (self.by_option[way].value for way in ("across", "down"))
         return "Choose two different inputs." if across == down != _OURS else ""
