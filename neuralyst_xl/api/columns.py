@@ -182,4 +182,4 @@ def _to_serial(moment: datetime.date, dates_from_1904: bool) -> float:
 
 def _to_serials(moments: Any, dates_from_1904: bool) -> Floats:
     days = (moments.astype("datetime64[us]") - DAY_ZERO) / np.timedelta64(1, "s") / SECONDS_A_DAY
-    return float(days_to_serials(days, dates_from_1904))
+    return days_to_serials(days, dates_from_1904)
