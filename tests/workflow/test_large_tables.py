@@ -3,11 +3,12 @@
 import zipfile
 import zlib
 
+import openpyxl
 import pytest
 
 from neuralyst_xl import NeuralystError, Workbook, load
 from neuralyst_xl.commands.steps import table_summary
-from neuralyst_xl.hosts.xlsx import contents, sheet_patch
+from neuralyst_xl.hosts.xlsx import active_sheet, contents
 from neuralyst_xl.hosts.xlsx.cache import CACHE_PART
 from neuralyst_xl.hosts.xlsx.parts.archive import Part
 from tests.support.packages import read_parts, write_parts
@@ -41,8 +42,8 @@ CHANGES = [
 @pytest.fixture(autouse=True)
 def every_sheet_is_large(monkeypatch):
     monkeypatch.setattr(table_summary, "LARGE_SHEET", 0)
-    monkeypatch.setattr(sheet_patch, "LARGE_SHEET", 0)
     monkeypatch.setattr(contents, "LARGE_PART", 0)
+    monkeypatch.setattr(active_sheet, "_SLOW_TO_PACK", 0)
 
 
 @pytest.fixture
@@ -93,6 +94,17 @@ def test_the_table_is_neither_read_nor_packed_again(book, monkeypatch):
         use(book)
     with pytest.raises(AssertionError):
         book.run()
+
+
+def test_a_huge_table_stays_the_active_sheet_only_while_it_is_unchanged(book):
+    def list_selected():
+        opened = openpyxl.load_workbook(book.path)
+        return opened.active.title, [sheet.title for sheet in opened if sheet.sheet_view.tabSelected]
+
+    book.unpack()
+    assert list_selected() == ("table", ["table"])
+    book.fit(epochs=2)
+    assert list_selected() in [("Report", ["Report"]), ("Report", [])]
 
 
 def test_a_table_that_is_just_imported_is_not_read_either(tmp_path, monkeypatch):

@@ -11,6 +11,7 @@ from neuralyst_xl.hosts.xlsx.parts.archive import Part
 from neuralyst_xl.hosts.xlsx.parts.markup import is_true
 from neuralyst_xl.hosts.xlsx.stream import PREFIX, SheetStream, plain_blocks
 
+_SLOW_TO_PACK = 2**24  # Bytes.
 _VIEWS = "{*}sheetViews/{*}sheetView"
 _VIEW_TAG = re.compile(rb"(<" + PREFIX + rb"sheetView)((?:\s[^>]*?)?)/?>")
 _SELECTED = re.compile(rb"""\stabSelected\s*=\s*["']\w*["']""")
@@ -20,6 +21,7 @@ def activate_sheet(before: Contents, sheet: str) -> Contents:
     """Every other tab is unselected: Excel would repeat what the user types on each selected sheet.
 
     The active tab is selected whether or not its sheet says so. A large one is not packed anew to say it.
+    A huge one that the command did not change stays active, since unselecting it would take seconds.
     """
     if sheet in before.workbook.hidden_tabs():
         return before
@@ -34,6 +36,8 @@ def activate_sheet(before: Contents, sheet: str) -> Contents:
         view = SheetStream(package.part(part)).opening().find(_VIEWS)
         is_wrong = view is not None and is_true(view, "tabSelected") != (name == sheet)
         if is_wrong and not (name == sheet and before.is_large(name)):
+            if name not in before.changed and package.part(part).size >= _SLOW_TO_PACK:
+                return before
             package.put(part, _rewrite_selection(package.part(part), name == sheet))
             rewritten.append(name)
     after = before.after(workbook, rewritten)

@@ -23,6 +23,7 @@ class Contents:
         self.workbook = workbook
         self.parts = workbook.worksheets()
         self.cache = dict(known)
+        self.changed: frozenset[str] = frozenset()  # The sheets, since the file was opened.
         shared = [
             workbook.package.part(name) for name in workbook.package.linked(workbook.part, "sharedStrings")
         ]
@@ -34,7 +35,7 @@ class Contents:
         """The contents of a later `workbook`, in which only the `rewritten` sheets differ."""
         kept = {where: text for where, text in self.cache.items() if where[0] not in rewritten}
         later = Contents(workbook, kept)
-        later._read_shared = self._read_shared
+        later._read_shared, later.changed = self._read_shared, self.changed.union(rewritten)
         later._worksheets = {name: read for name, read in self._worksheets.items() if name not in rewritten}
         return later
 

@@ -18,7 +18,6 @@ from neuralyst_xl.hosts.xlsx.scan import Scan, scan_rows
 from neuralyst_xl.hosts.xlsx.splice import Splicer
 from neuralyst_xl.hosts.xlsx.stream import SheetStream
 from neuralyst_xl.sheet.cells.address import Area, cell_name
-from neuralyst_xl.sheet.cells.book import LARGE_SHEET
 from neuralyst_xl.sheet.cells.changes import Chart, FreshSheet, GrowTable
 from neuralyst_xl.sheet.cells.formulas.references import SheetTable
 from neuralyst_xl.sheet.cells.grid import Grid, Value
@@ -91,8 +90,6 @@ class SheetPatch:
             add_chart(self.package, self.part, self.frame, chart, self._values)
         if extent := self._extent():
             self.frame.section("dimension").set("ref", str(extent))
-        if extent and extent.height * extent.width >= LARGE_SHEET:
-            self.frame.unselect()  # Or it would be packed anew for that, when another sheet is shown.
         head, tail = self.frame.around_rows()
         old: Iterator[Scan] = (
             iter(()) if self.is_fresh else scan_rows(SheetStream(self.package.part(self.part)))

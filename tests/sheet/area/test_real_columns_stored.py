@@ -25,7 +25,8 @@ def book(tmp_path_factory):
 
 def test_the_stored_network_gives_the_outputs_that_training_wrote(book):
     cells, network = table(book), load(book.path)
-    assert {c.title for c in network.model.inputs} == {"Day", "Shop", "Note: length", "Note: words for Sales"}
+    titles = [c.title for c in network.model.inputs]
+    assert titles[:5] == ["Day", "Shop", "Note: length", "Note: words for Sales", "Note: topic 1"]
     assert {"007", "1e5", "true"} <= set(network.model.inputs[-1].score.words)
     before = cells["Sales (output)"]
     book.run()

@@ -70,11 +70,6 @@ class SheetFrame:
     def is_protected(self) -> bool:
         return is_true(self.root.find("{*}sheetProtection"), "sheet")
 
-    def unselect(self) -> None:
-        """The tab that a workbook opens on is selected all the same."""
-        for view in self.root.iterfind("{*}sheetViews/{*}sheetView"):
-            view.attrib.pop("tabSelected", "")
-
     def merged(self) -> list[Area]:
         return [area_of(merge) for merge in self.root.iterfind("{*}mergeCells/{*}mergeCell")]
 
