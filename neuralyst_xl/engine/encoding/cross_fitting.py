@@ -211,8 +211,10 @@ def _fit_scores(
     if not encoding.score.words:
         return
     words, count = WordMatrix.of(texts.tolist(), encoding.score.words), len(problem.y)
-    residuals = np.stack([controls.remove(problem.y).astype(np.float32) for controls in problem.controls], 1)
     tf_idf = TfIdf(words, encoding.score.words, count)
+    if tf_idf.is_constant:  # Its scores would be rounding errors, divided by a spread of about 0.
+        return
+    residuals = np.stack([controls.remove(problem.y).astype(np.float32) for controls in problem.controls], 1)
     *by_fold, weights = tf_idf.fit_ridge(residuals, problem.folds)
     scores = words.score(weights)
     for fold, fold_weights in zip(problem.folds[:-1], by_fold, strict=True):

@@ -42,7 +42,9 @@ class TfIdf:
         usual = len(words.places) // len(words.scales) + 1
         self._rows = sample(np.arange(count), min(_MOST_ROWS, _MOST_ENTRIES // usual))
         self._texts, self._terms, values = words.list_entries(self._rows)
-        frequencies = np.bincount(self._terms, minlength=len(terms)).clip(1)
+        frequencies = np.bincount(self._terms, minlength=len(terms))
+        self.is_constant = bool(np.isin(frequencies, (0, len(self._rows))).all())
+        frequencies = frequencies.clip(1)
         is_affix = np.array([WILDCARD in term for term in terms])
         scales = (np.log(len(self._rows) / frequencies) + 1) * np.where(is_affix, _AFFIX_SCALE, 1)
         self._scales = scales / np.sqrt(np.average(scales**2, weights=frequencies))

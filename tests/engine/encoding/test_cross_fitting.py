@@ -65,6 +65,21 @@ def test_districts_and_words_are_learned(model):
     assert (score.words[np.argmax(score.weights)], score.words[np.argmin(score.weights)]) == ("new", "damp")
 
 
+@pytest.mark.parametrize("rows", [40, 203])
+def test_a_form_letter_with_a_reference_gets_no_score_but_its_length(rows):
+    letter = (
+        "Thank you for your order which will be sent to you by the usual carrier "
+        "as soon as our warehouse has packed it and checked every item twice"
+    )
+    note = FrameColumn("Note", ColumnKind.TEXT, np.array([f"{letter} {row}" for row in range(rows)], object))
+    for seed in range(12):
+        target = FrameColumn.of("Y", np.random.default_rng(seed).normal(size=rows))
+        frame = Frame.of([note], [target], np.full(rows, Mode.TRAIN))
+        model = pipeline.design(frame, QUICK)
+        fitted = cross_fit(model, pipeline.select_training_data(model, frame)[0], frame)
+        assert [encoding.score.title for encoding in fitted.model.inputs] == ["length"]
+
+
 def test_changing_every_test_row_changes_nothing_that_is_stored(model):
     *inputs, price = (
         replace(column, values=np.where(IS_TEST, other.values, column.values))
