@@ -18,8 +18,8 @@ from neuralyst_xl.ui.screen import px
 from neuralyst_xl.ui.window import Window, add_scroll_bar
 
 TextMark = Literal["i", "!", "?"]
-# A message names a button, and then the same command for those who type it.
-_FOR_THE_COMMAND_LINE = re.compile(r" \(neuralyst [a-z-]+ (BOOK|TABLE)[^()]*\)")
+# A message names a button or a field, and then the same command or option for those who type it.
+_FOR_THE_COMMAND_LINE = re.compile(r" \((neuralyst [a-z-]+ (BOOK|TABLE)[^()]*|--[a-z-]+ [A-Z]+)\)")
 _COLOURS = {"i": screen.BLUE, "!": screen.RED, "?": screen.ORANGE}
 
 

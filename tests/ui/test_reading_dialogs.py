@@ -14,6 +14,7 @@ def test_a_csv_is_set_up_in_the_chosen_code_page_and_date_order(desktop, tmp_pat
         user.choose("Date Order", "DMY", "Down")
         user.click("Set Up")
         user.see("read as Windows-1257")
+        assert "letters are wrong" not in str(user.texts())
         user.keys("Return")
         user.ends()
     assert under(tmp_path / "towns.xlsx", "Town", "towns")[3] == "Rīga"

@@ -41,8 +41,7 @@ def describe_encoding(grid: Grid) -> Result:
     origin = grid.origin
     if not origin or not origin.word:
         return Result()
-    line = (
-        f'The file was read as {origin.encoding}, which gives "{origin.word}". '
-        "If those letters are wrong, name its code page with --encoding."
-    )
+    line = f'The file was read as {origin.encoding}, which gives "{origin.word}".'
+    if origin.is_encoding_guessed:
+        line += " If those letters are wrong, choose another encoding (--encoding NAME)."
     return Result([line], {"encoding": origin.encoding})

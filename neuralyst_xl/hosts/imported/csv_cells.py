@@ -66,7 +66,7 @@ def type_cells(source: CsvText, sheet: str, hints: ColumnHints = NO_HINTS) -> Ty
         if parsed.are(ParseStatus.UNCLEAR_MARK).any():
             settled = replace(settled, marks=frozenset())
         typer.add(column, rows, texts, parsed)
-    origin = Origin(settled, shown_name(source.encoding), source.example_word)
+    origin = Origin(settled, shown_name(source.encoding), source.example_word, source.is_encoding_guessed)
     grid = Grid(
         dict(sorted(typer.columns.items())),
         list(typer.texts),

@@ -35,6 +35,7 @@ class CsvText:
     encoding: str
     has_mark: bool  # A byte-order mark.
     example_word: str = ""  # One that shows whether the code page is right.
+    is_encoding_guessed: bool = False
 
 
 def read_content(path: Path) -> bytes:
@@ -46,7 +47,7 @@ def read_content(path: Path) -> bytes:
 
 
 def read_csv_text(path: Path, encoding: str | None = None) -> CsvText:
-    content, encoding = to_utf8(read_content(path), path.name, encoding)
+    content, codec = to_utf8(read_content(path), path.name, encoding)
     has_mark = content.startswith(codecs.BOM_UTF8)
     content = content.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"").removesuffix(b"\x1a")
     first_lines = content[:_SAMPLE_BYTES].splitlines(keepends=True)[:_SAMPLE_LINES]
@@ -60,9 +61,10 @@ def read_csv_text(path: Path, encoding: str | None = None) -> CsvText:
         told[1] if told else _separator(lines),
         told[0] if told else "",
         line_end[0].decode() if line_end else "\r\n",
-        encoding,
+        codec,
         has_mark,
-        "" if is_unicode(encoding) else find_example_word(content),
+        "" if is_unicode(codec) else find_example_word(content),
+        is_encoding_guessed=not encoding,
     )
 
 

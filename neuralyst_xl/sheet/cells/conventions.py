@@ -71,6 +71,7 @@ class Origin:
     locale: LocaleHints
     encoding: str
     word: str  # One that shows whether the code page is right; none for Unicode.
+    is_encoding_guessed: bool
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,7 @@ def test_the_result_names_the_code_page_beside_a_word(tmp_path, encoding, name, 
     book = saved(tmp_path / "a.csv", words, encoding)
     line = book.setup(target="Y").lines[0]
     assert name in line
+    assert "--encoding" in line
     assert any(f'"{word}"' in line for word in words)
     assert set(words) <= set(table(book, "a")["Town"])
 
@@ -83,6 +84,7 @@ def test_encoding_option(tmp_path):
     assert "Line 2 of a.csv" in str(refusal(book, "setup", target="Y", encoding="utf-8"))
     finished = neuralyst("setup", book.path, "--target", "Y", "--encoding", "windows-1257")
     assert 'Windows-1257, which gives "Rīga"' in finished.stdout
+    assert "--encoding" not in finished.stdout
 
 
 @pytest.fixture(scope="module")
