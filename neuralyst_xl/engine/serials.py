@@ -14,6 +14,7 @@ DAY_ZERO = np.datetime64("1899-12-30")
 DAYS_TO_1904 = 1462
 FIRST_OF_MARCH_1900 = 61  # Excel counts a 29 February 1900, so earlier serials are one lower.
 SECONDS_A_DAY = 86_400
+AFTER_LAST_DATE = 2_958_466  # The serial number of 1 January 10000.
 
 
 def days_to_serials(days: Floats | float, from_1904: bool) -> Floats:

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from neuralyst_xl.engine.arrays import Floats
-from neuralyst_xl.engine.serials import SECONDS_A_DAY, to_datetimes
+from neuralyst_xl.engine.serials import AFTER_LAST_DATE, SECONDS_A_DAY, to_datetimes
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts.disk import Stamp, replace
 from neuralyst_xl.hosts.imported.csv_encoding import is_unicode, shown_name
@@ -23,7 +23,6 @@ from neuralyst_xl.sheet.parsing.keys import symbol_text
 from neuralyst_xl.sheet.parsing.number_formats import shows_date, shows_duration
 
 _BLOCK = 512  # More rows at once would keep the garbage collector busy.
-_LAST_SERIAL = 2_958_465  # 31 December 9999.
 _LIKE_A_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _HARMLESS = re.compile(r"[-+]+|[-+][0-9.,]+")
 
@@ -103,7 +102,8 @@ def _encode(text: str, form: CsvText) -> bytes:
 def make_formatter(cells: Cells, number_format: str, decimal_mark: str, from_1904: bool = False) -> Formatter:
     """How a column's numbers are written."""
     numbers = cells.numbers[cells.kinds == Kind.NUMBER]
-    if not shows_date(number_format, or_time=True) or not ((numbers >= 0) & (numbers < _LAST_SERIAL)).all():
+    are_in_calendar = ((numbers >= 0) & (numbers < AFTER_LAST_DATE)).all()
+    if not shows_date(number_format, or_time=True) or not are_in_calendar:
         return lambda some: [repr(n).removesuffix(".0").replace(".", decimal_mark) for n in some.tolist()]
     if shows_duration(number_format) or (numbers < 1).all():
         return lambda some: [

@@ -11,7 +11,7 @@ import numpy as np
 from neuralyst_xl.engine.arrays import Floats, Indexes, Mask
 from neuralyst_xl.engine.data import ColumnKind
 from neuralyst_xl.engine.encoding.columns import Column, match_key
-from neuralyst_xl.engine.serials import to_datetimes
+from neuralyst_xl.engine.serials import AFTER_LAST_DATE, to_datetimes
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.sheet.cells.address import cell_name
 from neuralyst_xl.sheet.cells.conventions import ColumnHints, LocaleHints
@@ -23,7 +23,6 @@ from neuralyst_xl.sheet.parsing.parse import EXACT_DIGITS, ParsedTexts, ParseSta
 
 LARGEST = 1e100
 
-_AFTER_LAST_DATE = 2_958_466  # The serial number of the year 10000.
 _SPACES = " \t\n\r\u00a0"
 _READ = (ParseStatus.NUMBER, ParseStatus.DATE, ParseStatus.MEASURE, ParseStatus.CODE)
 _GAPS = (ParseStatus.BLANK, ParseStatus.GAP)
@@ -156,7 +155,7 @@ def _find_valueless(
 def as_dates(cells: ParsedColumn, sheet: str, column: int, rows: Rows, from_1904: bool) -> ParsedColumn:
     """Numbers as dates: serial numbers, or days written as 20240131."""
     serials = expand_compact_dates(cells.values, from_1904)
-    is_beyond = np.isfinite(serials) & (np.abs(serials) >= _AFTER_LAST_DATE)
+    is_beyond = np.isfinite(serials) & (np.abs(serials) >= AFTER_LAST_DATE)
 
     def error(index: int) -> NeuralystError:
         if not is_beyond[index]:

@@ -214,3 +214,9 @@ def test_a_long_file_is_read_to_its_last_line(opened, monkeypatch, end, last):
     *above, closing = cells(opened(end.join(lines)))
     assert (above[:600], closing) == ([["x, in m", "word", "y"], *rows], [9, "z", 9])
     assert above[600:] == cells(opened(end.join([lines[0], '"1",w,1', *lines[600:]])))[2:-1]
+
+
+def test_an_open_ended_date_is_saved_as_a_date(tmp_path):
+    (tmp_path / "in.csv").write_text("Until\n2024-01-31\n9999-12-31\n", encoding="ascii")
+    save_as_csv(open_book(tmp_path / "in.csv"), "in", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text(encoding="ascii").split() == ["Until", "2024-01-31", "9999-12-31"]
