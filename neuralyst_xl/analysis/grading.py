@@ -185,7 +185,7 @@ def _measure_changes(report_data: ReportData, evidence: Evidence, target: int) -
 
 def _leads(network: ScoredPredictions, baseline: ScoredPredictions, sampling: Sampling) -> bool:
     lead = max(
-        sampling.measure_lead(network.losses, baseline.losses),
-        sampling.measure_lead(measure_misses(network), measure_misses(baseline)),
+        sampling.measure_clustered_lead(network.losses, baseline.losses),
+        sampling.measure_clustered_lead(measure_misses(network), measure_misses(baseline)),
     )
     return lead >= _CRITICAL_Z_OF_LEAD and measure_skill(network, baseline) >= _LEAST_SKILL

@@ -79,8 +79,8 @@ class Sampling:
         t = _Z + (_Z**3 + _Z) / (4 * freedom) + (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / (96 * freedom**2)
         return t * self.widening * self.standard_error(values)
 
-    def measure_lead(self, losses: Floats, baseline_losses: Floats) -> float:
-        """The paired z statistic: how far ahead of a baseline, in standard errors."""
+    def measure_clustered_lead(self, losses: Floats, baseline_losses: Floats) -> float:
+        """The paired z statistic against a baseline, by a standard error that allows for dependent rows."""
         gains = baseline_losses - losses
         gains /= np.abs(gains).max() or 1.0
         return float(gains.mean() / max(self.standard_error(gains), 1e-9))

@@ -196,7 +196,10 @@ def _compare(assessment: Assessment, method: str, name: str, sampling: Sampling)
         is_close = abs(ours - theirs) < 0.03
     else:
         misses = measure_misses(network), measure_misses(baseline)
-        ahead, (ours, theirs) = sampling.measure_lead(*misses), (-float(each.mean()) for each in misses)
+        ahead, (ours, theirs) = (
+            sampling.measure_clustered_lead(*misses),
+            (-float(each.mean()) for each in misses),
+        )
         is_close = min(ours, theirs) >= _NOTABLE_RATIO * max(ours, theirs)
     side = "better" if ours > theirs else "worse"
     if abs(ahead) >= _CRITICAL_Z:

@@ -51,7 +51,7 @@ from neuralyst_xl.ui.main_thread import MainThreadDispatcher, MainThreadHost
 from neuralyst_xl.ui.message_boxes import MessageBox, confirm, report_errors
 from neuralyst_xl.ui.progress import TrainingWindow, WorkingWindow
 from neuralyst_xl.ui.ribbon import HELP, STARTERS, UNDO, ribbon
-from neuralyst_xl.ui.undo import undo_last_command
+from neuralyst_xl.ui.undo import ask_and_undo
 
 if TYPE_CHECKING:
     from neuralyst_xl.hosts.excel import ExcelHost
@@ -66,7 +66,7 @@ def click(button_id: str, host: Host, sheet: str | None = None, selection: Selec
         if button_id == HELP.id:
             show_help()
         elif button_id == UNDO.id:
-            undo_last_command(title, host)
+            ask_and_undo(title, host)
         elif button_id in STARTERS:
             if copy := copy_starter(title, STARTERS[button_id]):
                 host.show_file(copy)

@@ -43,9 +43,9 @@ def open_panel(path: Path | None) -> None:
 def show_startup_error(error: Exception) -> None:
     """Show a failure that came before any button could be pressed."""
     run = _event_loop()
-    from neuralyst_xl.ui.message_boxes import report
+    from neuralyst_xl.ui.message_boxes import show_error
 
-    run(lambda: report("Neuralyst", error))
+    run(lambda: show_error("Neuralyst", error))
 
 
 def flash_window() -> None:

@@ -110,7 +110,7 @@ def confirm(title: str, question: str) -> bool:
     return MessageBox(title, "?", question, ("Yes", "No")).ask() == "Yes"
 
 
-def report(title: str, error: Exception, host: Host | None = None) -> None:
+def show_error(title: str, error: Exception, host: Host | None = None) -> None:
     if isinstance(error, NeuralystError):
         text = str(error)
         if host and error.sheet:
@@ -133,4 +133,4 @@ def report_errors(title: str, host: Host | None = None) -> Iterator[None]:
     except Cancelled:
         pass
     except Exception as error:
-        report(title, error, host)
+        show_error(title, error, host)

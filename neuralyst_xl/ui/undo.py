@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from neuralyst_xl.hosts.excel import ExcelHost
 
 
-def undo_last_command(title: str, host: Host) -> None:
+def ask_and_undo(title: str, host: Host) -> None:
     """It asks first, since what it takes back may be a long training."""
     with nullcontext() if isinstance(host, FileHost) else lock_excel(cast("ExcelHost", host)):
         told = host.undo(partial(confirm, title))

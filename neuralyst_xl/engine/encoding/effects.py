@@ -21,9 +21,9 @@ class Controls:
 
     def remove(self, y: Floats) -> Floats:
         """Every row's residual, from a fit to the training rows."""
-        y, taught = y - y[self.train].mean(axis=0), np.zeros_like(y)
-        taught[self.train] = y[self.train]
-        slopes = self._inverse @ (self._coded.T @ taught)
+        y, train_y = y - y[self.train].mean(axis=0), np.zeros_like(y)
+        train_y[self.train] = y[self.train]
+        slopes = self._inverse @ (self._coded.T @ train_y)
         return y - self._coded @ slopes + self._means @ slopes
 
 

@@ -159,7 +159,9 @@ def _become_numbers(parsed: ParsedTexts, rows: Rows) -> Mask:
         numbers = dates & (parsed.values >= 0)  # A sheet has no dates before 1900.
     elif parsed.are(ParseStatus.CODE).any():
         stays_text |= not (parsed.values[numbers] % 1).any()
-    return numbers & (_is_mostly(parsed, numbers | parsed.are(*_UNCLEAR)) and not stays_text)
+    if stays_text or not _is_mostly(parsed, numbers | parsed.are(*_UNCLEAR)):
+        return np.zeros_like(numbers)
+    return numbers
 
 
 def _refuse_split_cells(grid: Grid, table: Table, widths: Indexes, separator: str) -> None:

@@ -24,9 +24,8 @@ _LF, _CR, _SPACE, _QUOTE = b'\n\r "'
 _LINE_END = re.compile(rb"\r\n|\r|\n|\Z")
 _QUOTED = re.compile(rb'"([^"]*(?:""[^"]*)*)("?)(.*)', re.DOTALL)
 
-CsvLine = tuple[
-    str, int, bool
-]  # A row as it was typed, its number of fields, and whether a quote is left open.
+# A row as it was typed, its number of fields, and whether a quote is left open.
+CsvLine = tuple[str, int, bool]
 NO_LINE: CsvLine = "", 0, False
 
 

@@ -55,7 +55,7 @@ def write_csv(
     separator = "\t" if is_tabbed else form.separator
     rows = enumerate(_lay_out_rows(lines, grid, formatters, separator), 1)
 
-    def formatter(number: int, source: CsvLine, row: Sequence[str]) -> str:
+    def format_line(number: int, source: CsvLine, row: Sequence[str]) -> str:
         line, width, is_open = source
         is_kept = width > 0 and separator == form.separator and not is_open
         if width and (not is_kept or number in emptied or any(row[:width])):
@@ -70,7 +70,7 @@ def write_csv(
         return (separator.join(row) or '""') if width or any(row) else ""
 
     pieces = [_encode(("\ufeff" if form.has_mark else "") + ("" if is_tabbed else form.separator_line), form)]
-    while block := [formatter(number, source, row) for number, (source, row) in islice(rows, _BLOCK)]:
+    while block := [format_line(number, source, row) for number, (source, row) in islice(rows, _BLOCK)]:
         pieces.append(_encode(form.line_end.join([*block, ""]), form))
     if form.encoding == "ascii" and not all(map(bytes.isascii, pieces)):
         pieces.insert(0, codecs.BOM_UTF8)  # Excel needs the mark.

@@ -22,8 +22,8 @@ from neuralyst_xl.hosts.xlsx.parts.archive import (
     Fingerprint,
     Part,
     archive_bytes,
-    fingerprint,
-    fingerprint_of,
+    fingerprint_file,
+    fingerprint_parts,
     read_archive,
 )
 from neuralyst_xl.hosts.xlsx.parts.drawings import count_charts_and_comments, read_chart_titles
@@ -58,7 +58,7 @@ class FileBook:
             parts = read_archive(file)
             own_parts, cache = split_off_cache(parts)
             book = FileBook(Contents(WorkbookPart(Package(own_parts)), cache), path)
-        book._last_seen[path.resolve()] = fingerprint(parts)
+        book._last_seen[path.resolve()] = fingerprint_parts(parts)
         return book
 
     @staticmethod
@@ -155,7 +155,7 @@ class FileBook:
             disk.replace(path, archive_bytes(parts), replacing, lambda: self._check_unchanged(path))
         except NeuralystError as error:
             raise self._save_recovery_copy(error, path, parts) from error
-        self._last_seen[path.resolve()] = fingerprint(parts)
+        self._last_seen[path.resolve()] = fingerprint_parts(parts)
 
     def _parts(self, suffix: str) -> list[Part]:
         with _explain_damage(self._source):
@@ -174,7 +174,7 @@ class FileBook:
 
     def _check_unchanged(self, path: Path) -> None:
         for known, seen in self._last_seen.items():
-            if disk.is_same_file(path, known) and fingerprint_of(path) != seen:
+            if disk.is_same_file(path, known) and fingerprint_file(path) != seen:
                 raise NeuralystError(f"{path} has changed since it was read.", "It is left as it now is.")
 
     def _stored_name(self, sheet: str) -> str:

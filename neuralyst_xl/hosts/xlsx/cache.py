@@ -14,7 +14,7 @@ from contextlib import suppress
 from lxml import etree
 
 from neuralyst_xl.errors import NeuralystError
-from neuralyst_xl.hosts.xlsx.parts.archive import DamagedFileError, Part, fingerprint
+from neuralyst_xl.hosts.xlsx.parts.archive import DamagedFileError, Part, fingerprint_parts
 from neuralyst_xl.hosts.xlsx.parts.markup import serialise
 from neuralyst_xl.hosts.xlsx.parts.package import Package
 from neuralyst_xl.sheet.cells.book import Cache
@@ -48,5 +48,5 @@ def _digest(parts: list[Part], text: str) -> str:
     from importlib import metadata
 
     return hashlib.sha256(
-        ascii((metadata.version("neuralyst-xl"), fingerprint(parts), text)).encode()
+        ascii((metadata.version("neuralyst-xl"), fingerprint_parts(parts), text)).encode()
     ).hexdigest()

@@ -11,7 +11,7 @@ from neuralyst_xl.hosts.xlsx.cache import LARGE_PART
 from neuralyst_xl.hosts.xlsx.formulas import Formulas, may_have_formulas
 from neuralyst_xl.hosts.xlsx.parts.tables import tables_of
 from neuralyst_xl.hosts.xlsx.parts.workbook import WorkbookPart
-from neuralyst_xl.hosts.xlsx.reader import Worksheet, read_formulas, read_worksheet
+from neuralyst_xl.hosts.xlsx.reader import Worksheet, read_worksheet, scan_formulas
 from neuralyst_xl.hosts.xlsx.values import ValueReader, read_shared_texts
 from neuralyst_xl.sheet.cells.book import Cache
 
@@ -55,7 +55,7 @@ class Contents:
         elif name not in self._formulas:
             part = self.workbook.package.part(self.parts[name])
             is_read = (name, _NO_FORMULAS) not in self.cache and may_have_formulas(part)
-            self._formulas[name] = read_formulas(part) if is_read else Formulas()
+            self._formulas[name] = scan_formulas(part) if is_read else Formulas()
         if not len(self._formulas[name]):
             self.note_no_formulas(name)
         return self._formulas[name]

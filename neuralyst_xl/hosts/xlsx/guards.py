@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from neuralyst_xl.errors import NeuralystError
-from neuralyst_xl.hosts.xlsx.parts.frame import area_of
+from neuralyst_xl.hosts.xlsx.parts.frame import parse_ref
 from neuralyst_xl.hosts.xlsx.sheet_patch import SheetPatch
 from neuralyst_xl.sheet.cells.address import LAST_COLUMN, LAST_ROW, Area, cell_name
 from neuralyst_xl.sheet.cells.formulas.references import WHOLE_SHEET
@@ -21,7 +21,7 @@ def check(patch: SheetPatch) -> None:
             patch, first, "The sheet is protected.", "In Excel, choose Review > Unprotect Sheet, and save."
         )
     for part in patch.package.linked(patch.part, "pivotTable"):
-        for area in map(area_of, patch.package.xml(part).iterfind("{*}location")):
+        for area in map(parse_ref, patch.package.xml(part).iterfind("{*}location")):
             if cell := (area.top, area.left) if patch.is_fresh else patch.edits.first_overwritten(area):
                 raise _refusal(patch, cell, f"This cell is part of the pivot table at {area}.", _ELSEWHERE)
     if not patch.is_fresh:

@@ -14,7 +14,7 @@ from neuralyst_xl.hosts.xlsx.parts.tables import tables_of
 from neuralyst_xl.hosts.xlsx.parts.workbook import WorkbookPart
 from neuralyst_xl.hosts.xlsx.sheet_patch import SheetPatch
 from neuralyst_xl.sheet.cells.formulas.references import References
-from neuralyst_xl.sheet.cells.grid import Cells, Grid, Kind, Rows
+from neuralyst_xl.sheet.cells.grid import Cells, Grid, Kind, Rows, unite_rows
 
 
 def find_outdated_cells(
@@ -52,7 +52,7 @@ def _find_changed(patch: SheetPatch) -> Iterator[tuple[str, int, Rows]]:
     old, new = patch.before.grid, patch.grid_after
     for column in old.columns.keys() | new.columns.keys():
         if old.column(column) is not new.column(column):
-            rows = np.union1d(old.column(column).rows, new.column(column).rows)
+            rows = unite_rows(old.column(column).rows, new.column(column).rows)
             was, now = old.column(column).at(rows), new.column(column).at(rows)
             same = (was.kinds == now.kinds) & (now.kinds != Kind.UNCALCULATED.value)
             worded = same & np.isin(now.kinds, [Kind.TEXT, Kind.ERROR])

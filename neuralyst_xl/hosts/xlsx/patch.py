@@ -9,7 +9,7 @@ from neuralyst_xl.hosts.xlsx import guards
 from neuralyst_xl.hosts.xlsx.contents import Contents, existing_sheet
 from neuralyst_xl.hosts.xlsx.edits import Cleared
 from neuralyst_xl.hosts.xlsx.outdated import find_outdated_cells
-from neuralyst_xl.hosts.xlsx.parts.archive import check_size
+from neuralyst_xl.hosts.xlsx.parts.archive import check_unpacked_size
 from neuralyst_xl.hosts.xlsx.parts.styles import Styles
 from neuralyst_xl.hosts.xlsx.parts.workbook import PRINT_AREA
 from neuralyst_xl.hosts.xlsx.sheet_patch import SheetPatch, new_sheet
@@ -103,7 +103,7 @@ class _Patch:
             self._workbook.recalculate_on_opening()
         for sheet in self._sheets.values():
             sheet.write()
-        check_size([part.size for part in self._workbook.package.parts()])
+        check_unpacked_size([part.size for part in self._workbook.package.parts()])
         after = self._before.after(self._workbook, self._sheets)
         # Whoever made an entry did not know of the formulas that have now lost their values.
         after.cache |= {

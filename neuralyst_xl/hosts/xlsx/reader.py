@@ -96,7 +96,7 @@ def _with_uncalculated_blocks(grid: Grid, formulas: Formulas) -> Grid:
     )
 
 
-def read_formulas(part: Part) -> Formulas:
+def scan_formulas(part: Part) -> Formulas:
     formulas = Formulas()
     for scan in scan_rows(SheetStream(part)):
         formulas.collect(scan)

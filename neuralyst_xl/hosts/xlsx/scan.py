@@ -82,6 +82,10 @@ class Scan:
         """The cell that each of these tags is in."""
         return np.searchsorted(self.cell_tags, tags) - 1
 
+    def cut(self, starts: Integers, ends: Integers) -> list[bytes]:
+        xml = self.xml
+        return [xml[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
     def row_ends(self) -> Integers:
         closing = self.find(Tag.CLOSE_R)
         return closing[self.bytes[self.starts[closing] + 3] == ord("o")]
@@ -94,7 +98,9 @@ class Scan:
         names = self.bytes.take(signs - 1)
         if ((in_row | in_cell) & ((self.bytes.take(signs + 1) != ord('"')) | (names <= ord(" ")))).any():
             raise _UnusualXml("an attribute is not well-formed")
-        names = names * (self.bytes.take(signs - 2) <= ord(" "))
+        has_one_letter = self.bytes.take(signs - 2) <= ord(" ")
+        in_row &= has_one_letter
+        in_cell &= has_one_letter
 
         def values(name: str, inside: NDArray[np.bool_], tags: Integers) -> tuple[Integers | slice, Integers]:
             """Which of `tags` have the one-letter attribute, and where its values start."""

@@ -38,7 +38,7 @@ class _Items:
         ]
         styles = np.concatenate([scan.row_styles, scan.styles, np.zeros(len(ends) + 1, np.int64)])
         order = np.argsort(tags, kind="stable")
-        self.xml = scan.xml
+        self._scan = scan
         self.keys, self.styles = np.concatenate(keys)[order], styles[order]
         self.starts = scan.starts[tags[order]]
 
@@ -49,7 +49,7 @@ class _Items:
 
     def texts(self, keys: Integers) -> list[bytes]:
         places, present = self.find(keys)
-        return self._slices(self.starts[places], self.starts[places + present])
+        return self._scan.cut(self.starts[places], self.starts[places + present])
 
     def splice(self, top: int, bottom: int, keys: Integers, texts: list[bytes]) -> bytes:
         """Rows `top` to `bottom`, with each text in place of the item that has its key."""
@@ -60,12 +60,8 @@ class _Items:
         pieces[1::2] = [texts[index] for index in order.tolist()]
         if first < last:
             kept_from = np.append(first, self.starts[places + present])
-            pieces[::2] = self._slices(kept_from, np.append(self.starts[places], last))
+            pieces[::2] = self._scan.cut(kept_from, np.append(self.starts[places], last))
         return b"".join(pieces)
-
-    def _slices(self, starts: Integers, ends: Integers) -> list[bytes]:
-        xml = self.xml
-        return [xml[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 
 class Splicer:
@@ -177,7 +173,7 @@ class Splicer:
         keys = cell_key(rows, columns)
         places, present = items.find(keys)
         row_places, row_present = items.find(cell_key(rows, 0))
-        row_styles = items.styles[row_places] * row_present
+        row_styles = np.where(row_present, items.styles[row_places], 0)
         inherited = np.where(row_styles > 0, row_styles, self._column_styles[columns])
         styles = np.where(styles == _KEEP, np.where(present, items.styles[places], inherited), styles)
         unwritten = ~endings.astype(bool)

@@ -57,7 +57,8 @@ class ValueReader:
         """Where the shared texts start in `texts`, and the kind of each."""
         start, shared = len(self.texts), self._read_shared()
         self.texts += shared
-        return start, np.fromiter(map(bool, shared), np.uint8, len(shared)) * np.uint8(Kind.TEXT)
+        is_filled = np.fromiter(map(bool, shared), bool, len(shared))
+        return start, np.where(is_filled, np.uint8(Kind.TEXT), np.uint8(Kind.EMPTY))
 
     def read(self, scan: Scan) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
         """The kind and number of each cell, as a Grid holds them."""
@@ -77,7 +78,7 @@ class ValueReader:
         if len(tags := scan.find(Tag.INLINE)):
             cells = scan.cells_of(tags)
             next_cells = np.append(scan.starts[scan.cell_tags], len(scan.xml))[cells + 1]
-            items = [item.partition(b"</is")[0] for item in _pieces(scan, scan.starts[tags], next_cells)]
+            items = [item.partition(b"</is")[0] for item in scan.cut(scan.starts[tags], next_cells)]
             places = {item: self._place(_rich_text(item)) for item in dict.fromkeys(items)}
             kinds[cells], numbers[cells] = _texts(Kind.TEXT, [places[item] for item in items])
         return kinds, numbers
@@ -96,7 +97,7 @@ class ValueReader:
             if not ((places >= 0) & (places < len(shared_kinds))).all():
                 raise DamagedFileError("a cell points at a text that is missing")
             return shared_kinds[places.astype(np.intp)], first + places
-        texts = list(map(unescape, _pieces(scan, starts, ends)))
+        texts = list(map(unescape, scan.cut(starts, ends)))
         if cell_type == _BOOLEAN:
             return Kind.BOOLEAN, np.array(
                 [text.strip().lower() not in ("0", "false") for text in texts], float
@@ -125,7 +126,7 @@ class ValueReader:
 
 def _texts(kind: Kind, places: list[int]) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
     numbers = np.array(places, float)
-    return (numbers >= 0) * np.uint8(kind), numbers
+    return np.where(numbers >= 0, np.uint8(kind), np.uint8(Kind.EMPTY)), numbers
 
 
 def _contents(scan: Scan, tags: Integers) -> tuple[Integers, Integers]:
@@ -139,11 +140,6 @@ def _contents(scan: Scan, tags: Integers) -> tuple[Integers, Integers]:
     return starts, ends
 
 
-def _pieces(scan: Scan, starts: Integers, ends: Integers) -> list[bytes]:
-    xml = scan.xml
-    return [xml[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-
-
 def _numbers(scan: Scan, starts: Integers, ends: Integers) -> NDArray[np.float64]:
     lengths = ends - starts
     width = int(lengths.max(initial=1))
@@ -152,4 +148,4 @@ def _numbers(scan: Scan, starts: Integers, ends: Integers) -> NDArray[np.float64
         digits *= np.tri(width + 1, width, -1, np.uint8).take(lengths, axis=0)
         if not (digits == ord("&")).any():
             return digits.view(f"S{width}").ravel().astype(float)
-    return np.array([float(unescape(piece)) for piece in _pieces(scan, starts, ends)])
+    return np.array([float(unescape(piece)) for piece in scan.cut(starts, ends)])

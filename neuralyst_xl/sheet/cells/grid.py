@@ -81,7 +81,8 @@ class Cells:
         else:
             nearest = np.minimum(np.searchsorted(self.rows, rows), len(self) - 1)
         stored = self.rows[nearest] == rows
-        return Cells(rows, self.kinds[nearest] * stored, np.where(stored, self.numbers[nearest], 0.0))
+        kinds = np.where(stored, self.kinds[nearest], np.uint8(Kind.EMPTY))
+        return Cells(rows, kinds, np.where(stored, self.numbers[nearest], 0.0))
 
     def _fill_gaps(self, run: Rows) -> Cells:
         stored = self.between(int(run[0]), int(run[-1]))

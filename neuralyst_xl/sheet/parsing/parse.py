@@ -50,7 +50,7 @@ class ParseStatus(ByteEnum):
 
 @dataclass(frozen=True)
 class ParsedTexts:
-    values: Floats  # NaN where the verdict gives no value.
+    values: Floats  # NaN where the status gives no value.
     statuses: NDArray[np.uint8]
     locale: LocaleHints  # What this column shows by itself.
     was_in_doubt: bool  # Whether hints from around it could have mattered.
@@ -92,12 +92,12 @@ def parse_texts(
 
 
 class _Column:
-    """A column being read. A cell with two readings holds one in `values`, and the other in `seconds`."""
+    """A column being read. A cell with two readings has one in `values`, and one in `alternatives`."""
 
     def __init__(self, size: int, from_1904: bool) -> None:
         self.from_1904 = from_1904
         self.values = np.full(size, np.nan)
-        self.seconds: list[tuple[Indexes, Floats]] = []  # With a decimal comma; or with the month first.
+        self.alternatives: list[tuple[Indexes, Floats]] = []  # With a decimal comma, or the month first.
         self.statuses = np.zeros(size, np.uint8)
         self.marks: set[str] = set()
         self.day_first: set[bool] = set()
@@ -138,7 +138,7 @@ class _Column:
         elif others:
             mark = "." if shape.decimals(".") else ","
             is_clear = starts_with_zero | bool(shape.shape[shape.exponent])  # Neither has thousands.
-            self.seconds.append((indexes, others[0]))
+            self.alternatives.append((indexes, others[0]))
             if is_clear.any():
                 self.marks.add(mark)
                 clear = indexes[is_clear]
@@ -157,7 +157,7 @@ class _Column:
             self.day_first.update(order for order in fits if (fits[order] & ~fits[not order]).any())
             is_unclear = fits[True] & fits[False] & (found != swapped)
             found = np.where(fits[True], found, swapped)
-            self.seconds.append((indexes, swapped))
+            self.alternatives.append((indexes, swapped))
             for name, seen in self.unordered.items():
                 seen.update(np.flatnonzero(np.bincount(read_field(digits, shape, name))).tolist())
         self.values[indexes] = found
@@ -184,7 +184,7 @@ class _Column:
             return
 
         def read(mark: str) -> Floats:
-            return (self.values if mark == "." else self._gather_seconds())[unclear]
+            return (self.values if mark == "." else self._gather_alternatives())[unclear]
 
         marks = self.marks or set(hints.around.marks)
         if hints.told.marks:
@@ -211,11 +211,11 @@ class _Column:
                 if shape.unit:
                     self.statuses[indexes[unclear[indexes]]] = ParseStatus.MEASURE
 
-    def _gather_seconds(self) -> Floats:
-        seconds = np.empty(len(self.values))
-        for indexes, values in self.seconds:
-            seconds[indexes] = values
-        return seconds
+    def _gather_alternatives(self) -> Floats:
+        alternatives = np.empty(len(self.values))
+        for indexes, values in self.alternatives:
+            alternatives[indexes] = values
+        return alternatives
 
     def _list_known_sizes(self, numbers: Floats) -> Floats:
         sure = self.are(ParseStatus.NUMBER) | self.are(ParseStatus.MEASURE)
@@ -252,7 +252,7 @@ class _Column:
             return
         self.statuses[unclear] = ParseStatus.DATE
         if False in orders:
-            self.values[unclear] = self._gather_seconds()[unclear]
+            self.values[unclear] = self._gather_alternatives()[unclear]
 
     def _monthly_order(self) -> set[bool]:
         """1/1, 2/1 ... 12/1, year after year, are the firsts of months and not twelve days of January."""

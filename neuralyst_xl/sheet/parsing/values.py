@@ -11,6 +11,7 @@ import numpy as np
 from neuralyst_xl.engine.arrays import Floats, Indexes, Mask
 from neuralyst_xl.engine.data import ColumnKind
 from neuralyst_xl.engine.encoding.columns import Column, match_key
+from neuralyst_xl.engine.encoding.words import SPACES
 from neuralyst_xl.engine.serials import AFTER_LAST_DATE, to_datetimes
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.sheet.cells.address import cell_name
@@ -23,7 +24,6 @@ from neuralyst_xl.sheet.parsing.parse import EXACT_DIGITS, ParsedTexts, ParseSta
 
 LARGEST = 1e100
 
-_SPACES = " \t\n\r\u00a0"
 _READ = (ParseStatus.NUMBER, ParseStatus.DATE, ParseStatus.MEASURE, ParseStatus.CODE)
 _GAPS = (ParseStatus.BLANK, ParseStatus.GAP)
 _WHOLE_WITH_POINT = re.compile(r"(-?(?:0|[1-9][0-9]*))[.,]00?")
@@ -132,7 +132,7 @@ def read_text(grid: Grid, sheet: str, column: int, rows: Rows) -> ParsedColumn:
     """As it is typed, since a formula or an ONNX graph could not tidy it in the same way."""
     cells = grid.column(column).at(rows)
     texts = [value if isinstance(value, str) else symbol_text(value) for value in grid.values(cells)]
-    values = np.array([text if text.strip(_SPACES) else "" for text in texts], object)
+    values = np.array([text if text.strip(SPACES) else "" for text in texts], object)
     return ParsedColumn(ColumnKind.TEXT, values, *_find_valueless(grid, sheet, column, cells, rows))
 
 

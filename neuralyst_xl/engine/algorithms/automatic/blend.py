@@ -41,7 +41,7 @@ def blend_teachers(task: Task, teachers: Sequence[Teacher]) -> Teacher:
     return blend if lead > _CLEAR_LEAD else guessed
 
 
-def calibrate(task: Task, blend: Teacher) -> Teacher:
+def calibrate_blend(task: Task, blend: Teacher) -> Teacher:
     """A mean of calibrated probabilities is too timid, so the blend gets a temperature and biases too."""
     if not task.is_symbol or np.array_equal(blend.held_out, fit_guess(task).held_out):
         return blend

@@ -73,7 +73,7 @@ def add_intervals(
                 reach *= math.hypot(1, find_conformal_quantile(residuals / reach.mean(axis=1)))
             logarithms.append(np.log(reach / usual))
             limits = tuple(np.quantile(logarithms[-1], (0.005, 1), axis=0).T.ravel().round(3).tolist())
-        encodings[index] = _describe(target, usual, weights, limits)
+        encodings[index] = _record_interval(target, usual, weights, limits)
     model = replace(model, targets=tuple(encodings))
     if not has_neurons:
         return model
@@ -144,7 +144,9 @@ def _weigh_gaps(targets: Sequence[Target], neurons: Sequence[int], student: Stud
     return weights
 
 
-def _describe(target: Target, usual: float, gap_weights: Floats, limits: tuple[float, ...]) -> ColumnEncoding:
+def _record_interval(
+    target: Target, usual: float, gap_weights: Floats, limits: tuple[float, ...]
+) -> ColumnEncoding:
     # Rounded up, to hide the row that a quantile is.
     blind = [
         round_up(max(find_conformal_quantile(side * (target.column - target.centre), 0.95), 0.0))

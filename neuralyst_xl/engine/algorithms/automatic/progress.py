@@ -38,11 +38,11 @@ class ProgressScorer:
         self.rows: Floats = fold_data.rows[indexes]
         self._sampled, self._size = len(train), fold_data.size
         self._y = np.hstack([target.task.y[-1, indexes] for target in targets])
-        self._weigh_outputs = np.concatenate([_weigh_outputs(target) for target in targets])
+        self._output_weights = np.concatenate([_weigh_outputs(target) for target in targets])
         self._encodings, self._settings = [target.encoding for target in targets], settings
 
     def score(self, outputs: Outputs) -> ProgressScore:
-        squares = np.square(outputs - self._y, dtype=float) * self._weigh_outputs
+        squares = np.square(outputs - self._y, dtype=float) * self._output_weights
         is_right = np.ones(len(squares), bool)
         preferred = compute_preferences(self._encodings, self._settings)
         for encoding, index, factors in zip(

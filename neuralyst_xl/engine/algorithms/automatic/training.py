@@ -13,7 +13,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from neuralyst_xl.engine.algorithms.automatic import skew, stored
-from neuralyst_xl.engine.algorithms.automatic.blend import add_nearest_neighbour, blend_teachers, calibrate
+from neuralyst_xl.engine.algorithms.automatic.blend import (
+    add_nearest_neighbour,
+    blend_teachers,
+    calibrate_blend,
+)
 from neuralyst_xl.engine.algorithms.automatic.intervals import add_intervals
 from neuralyst_xl.engine.algorithms.automatic.matrix import FeatureMatrix
 from neuralyst_xl.engine.algorithms.automatic.progress import WATCHED_ROWS, ProgressScorer, score_guess
@@ -83,7 +87,7 @@ def _learn(model: Model, training_data: TrainingData, epochs: int, stages: Stage
     )
     transfer_set = None if stages.stopped else label(rows, share=_TRANSFER_SHARE)
     transfer_set = transfer_set or label(choose_rows(targets, len(bounded), random, is_brief=True), share=0.0)
-    assert transfer_set, "Stop has come already"
+    assert transfer_set, "only a Stop that comes midway leaves rows unlabelled, and it came before"
     student = Student(model, transfer_set, random)
     history = _distil_student(student, epochs, scorer, stages)
     if not stages.stopped:
@@ -142,7 +146,8 @@ def _blend(
         if not stages.stopped:
             stages.score = scorer.score(np.hstack([blend.predict(watched) for blend in blends]))
     return [
-        add_nearest_neighbour(task, calibrate(task, blend)) for task, blend in zip(tasks, blends, strict=True)
+        add_nearest_neighbour(task, calibrate_blend(task, blend))
+        for task, blend in zip(tasks, blends, strict=True)
     ]
 
 

@@ -70,12 +70,12 @@ class Part:
                 pending = inflater.unconsumed_tail
 
 
-def fingerprint(parts: Iterable[Part]) -> Fingerprint:
+def fingerprint_parts(parts: Iterable[Part]) -> Fingerprint:
     """Stands for a file's content. A file's time can change without the content, and the reverse."""
     return [(part.name, part.size, part.checksum) for part in parts]
 
 
-def fingerprint_of(path: Path) -> Fingerprint | None:
+def fingerprint_file(path: Path) -> Fingerprint | None:
     try:
         return [(entry.filename, entry.file_size, entry.CRC) for entry in _entries(path)]
     except (zipfile.BadZipFile, ValueError, NotImplementedError):
@@ -89,13 +89,13 @@ def _entries(file: BinaryIO | Path) -> list[zipfile.ZipInfo]:
 
 def read_archive(file: BinaryIO) -> list[Part]:
     entries = _entries(file)
-    check_size([max(entry.file_size, entry.compress_size) for entry in entries])
+    check_unpacked_size([max(entry.file_size, entry.compress_size) for entry in entries])
     if sum(entry.compress_size for entry in entries) > file.seek(0, 2):
         raise DamagedFileError("its parts are larger than the file")
     return [_read_part(file, entry) for entry in entries]
 
 
-def check_size(sizes: Collection[int]) -> None:
+def check_unpacked_size(sizes: Collection[int]) -> None:
     cure = "Copy the table into a workbook of its own, or use fewer rows."
     if sum(sizes) > MOST_UNPACKED:
         raise NeuralystError(

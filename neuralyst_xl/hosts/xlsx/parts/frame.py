@@ -71,11 +71,11 @@ class SheetFrame:
         return is_true(self.root.find("{*}sheetProtection"), "sheet")
 
     def merged(self) -> list[Area]:
-        return [area_of(merge) for merge in self.root.iterfind("{*}mergeCells/{*}mergeCell")]
+        return [parse_ref(merge) for merge in self.root.iterfind("{*}mergeCells/{*}mergeCell")]
 
     def filter(self) -> Area | None:
         found = self.root.find("{*}autoFilter[@ref]")
-        return None if found is None else area_of(found)
+        return None if found is None else parse_ref(found)
 
     def column_styles(self) -> Integers:
         """The style that an empty cell shows, by column number."""
@@ -167,7 +167,7 @@ class SheetFrame:
     def clear(self, area: Area) -> None:
         self._withdraw(area)
         for merges in self.root.findall("{*}mergeCells"):
-            if inside := [merge for merge in merges if not _outside(area_of(merge), area)]:
+            if inside := [merge for merge in merges if not _outside(parse_ref(merge), area)]:
                 remove(inside)
                 recount(merges)
 
@@ -184,7 +184,7 @@ class SheetFrame:
                         recount(rules)
 
 
-def area_of(element: Element) -> Area:
+def parse_ref(element: Element) -> Area:
     return Area.parse(required(element, "ref"))
 
 

@@ -7,7 +7,7 @@ from itertools import count
 
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts.xlsx.parts.archive import DamagedFileError
-from neuralyst_xl.hosts.xlsx.parts.frame import area_of
+from neuralyst_xl.hosts.xlsx.parts.frame import parse_ref
 from neuralyst_xl.hosts.xlsx.parts.markup import Element, add, decode_text, encode_text, recount, required
 from neuralyst_xl.hosts.xlsx.parts.package import Package
 from neuralyst_xl.sheet.cells.address import Area, cell_name
@@ -27,7 +27,7 @@ def _read(root: Element, sheet: str) -> SheetTable:
     name = decode_text(root.get("displayName") or required(root, "name"))
     has_header, has_totals = root.get("headerRowCount") != "0", root.get("totalsRowCount", "0") != "0"
     headers = [decode_text(required(column, "name")) for column in root.iterfind("{*}tableColumns/*")]
-    return SheetTable(sheet, ExcelTable(name, area_of(root), has_header, has_totals), headers)
+    return SheetTable(sheet, ExcelTable(name, parse_ref(root), has_header, has_totals), headers)
 
 
 def stretch_area(area: Area, over: Area) -> Area:
@@ -67,7 +67,7 @@ def grow(package: Package, part: str, old: SheetTable, area: Area, headers: Sequ
 def stretch_sorting(owner: Element, area: Area) -> None:
     """A remembered sort must take in the new columns, or Reapply would part them from their rows."""
     for sorting in owner.iter("{*}sortState"):
-        sorting.set("ref", str(stretch_area(area_of(sorting), area)))
+        sorting.set("ref", str(stretch_area(parse_ref(sorting), area)))
 
 
 def _unique_header(value: Content, taken: list[str]) -> str:

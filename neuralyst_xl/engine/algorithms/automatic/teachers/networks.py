@@ -60,9 +60,8 @@ def _fit_mlp(task: Task, progress: StageProgress, hyperparameters: _Hyperparamet
     coded = feature_matrix(fold_data.rows) if hyperparameters.bins else fold_data.coded
     count, sizes = len(fold_data.folds), (feature_matrix.width, *hyperparameters.hidden, task.width)
     batch = int(np.clip(fold_data.size // 5, 16, 128))
-    seconds = hyperparameters.seconds * np.clip(
-        fold_data.size / 10_000, 1, 1.5
-    )  # A large table has fewer teachers.
+    # A large table has fewer teachers, so each may take longer.
+    seconds = hyperparameters.seconds * np.clip(fold_data.size / 10_000, 1, 1.5)
     affordable = seconds / (count * estimate_step_seconds(sizes, batch))
     steps = task.scale_by_effort(
         min(max(hyperparameters.epochs * fold_data.size / batch, 200), max(affordable, 200))
@@ -70,15 +69,13 @@ def _fit_mlp(task: Task, progress: StageProgress, hyperparameters: _Hyperparamet
     networks = create_networks(count, sizes, random, is_relu=hyperparameters.is_relu)
     for network, mean in zip(networks, task.means, strict=True):
         network.layers[-1][-1] = np.log(mean) if task.is_symbol else mean
-    objectives = _pose(task, coded, hyperparameters, batch * max(sizes))
+    objectives = _build_objectives(task, coded, hyperparameters, batch * max(sizes))
     batches = [
         np.resize(_shuffle_epochs(task, fold.train, steps * batch), (steps, batch))
         for fold in fold_data.folds
     ]
-    rates, stretches = (
-        _RATE * schedule_rates(steps),
-        np.array_split(np.arange(steps), min(steps, _CHECKPOINTS)),
-    )
+    rates = _RATE * schedule_rates(steps)
+    stretches = np.array_split(np.arange(steps), min(steps, _CHECKPOINTS))
     unseen = [coded[fold.held_out] for fold in fold_data.folds]
     best_loss, best_held_out, best_weights = math.inf, task.held_out_y, [each.weights for each in networks]
     for checkpoint in progress.count(len(stretches)):
@@ -86,11 +83,8 @@ def _fit_mlp(task: Task, progress: StageProgress, hyperparameters: _Hyperparamet
             network.train(objective, rows[stretches[checkpoint]], rates[stretches[checkpoint]], random)
         held_out = task.activate(np.concatenate(list(map(MLP.predict, networks, unseen))))
         if (loss := task.losses(held_out).mean()) < best_loss:
-            best_loss, best_held_out, best_weights = (
-                loss,
-                held_out,
-                [each.weights.copy() for each in networks],
-            )
+            best_loss, best_held_out = loss, held_out
+            best_weights = [each.weights.copy() for each in networks]
     for network, weights in zip(networks, best_weights, strict=True):
         network.weights[:] = weights
     folds = zip(networks, fold_data.folds, strict=True)
@@ -103,7 +97,9 @@ def _fit_mlp(task: Task, progress: StageProgress, hyperparameters: _Hyperparamet
     return Teacher(best_held_out, predict)
 
 
-def _pose(task: Task, coded: Singles, hyperparameters: _Hyperparameters, cells: int) -> list[Objective]:
+def _build_objectives(
+    task: Task, coded: Singles, hyperparameters: _Hyperparameters, cells: int
+) -> list[Objective]:
     """For each fold. A batch has up to so many `cells` in a layer."""
     noise, dropout, pool = hyperparameters.noise, hyperparameters.dropout, cells + _SPARE_NUMBERS
     added = task.random.standard_normal(pool if noise else 0, np.float32) * noise
