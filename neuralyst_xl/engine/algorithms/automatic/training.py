@@ -28,10 +28,11 @@ from neuralyst_xl.engine.algorithms.automatic.student import FULL_EPOCHS, Studen
 from neuralyst_xl.engine.algorithms.automatic.targets import check_targets, prepare_targets
 from neuralyst_xl.engine.algorithms.automatic.task import Target, Teacher
 from neuralyst_xl.engine.algorithms.automatic.teachers import gaussian_process, linear, networks, trees
-from neuralyst_xl.engine.algorithms.automatic.transfer_set import choose_rows, label_rows
+from neuralyst_xl.engine.algorithms.automatic.transfer_set import TransferRows, choose_rows, label_rows
 from neuralyst_xl.engine.data import TrainingData
 from neuralyst_xl.engine.encoding import extras
 from neuralyst_xl.engine.model import Model
+from neuralyst_xl.engine.settings import Settings
 from neuralyst_xl.engine.training import STOPPED, Progress, TrainingResult, Watcher
 
 # Quick ones first, in case of Stop. Each has its share of the progress bar, as have the other stages.
@@ -75,18 +76,17 @@ def _learn(model: Model, training_data: TrainingData, epochs: int, stages: Stage
         model = replace(model, inputs=fewer)
         targets = prepare_targets(model, training_data, effort, random)
         teachers = _submit_teachers(targets, stages)
-    model = choose_shape(model, targets, settings.hidden_layers is None)
-    bounded, linear_features = stored.list_features(model)
-    feature_matrix = FeatureMatrix(model.inputs, bounded, targets[0].task.fold_data.train_rows)
-    rows = choose_rows(targets, len(bounded), random)
+    prepared = stages.submit(partial(_prepare_student, model, targets, settings, random), 0.0)
     scorer = ProgressScorer(targets, settings, WATCHED_ROWS)
     blends = _blend(targets, teachers, scorer, stages)
+    model, feature_matrix, rows = stages.wait(prepared)
 
     label = partial(
         label_rows, feature_matrix=feature_matrix, targets=targets, teachers=blends, stages=stages
     )
-    transfer_set = None if stages.stopped else label(rows, share=_TRANSFER_SHARE)
-    transfer_set = transfer_set or label(choose_rows(targets, len(bounded), random, is_brief=True), share=0.0)
+    transfer_set = label(rows, share=_TRANSFER_SHARE) if rows and not stages.stopped else None
+    if not transfer_set:
+        transfer_set = label(choose_rows(targets, feature_matrix.width, random, is_brief=True), share=0.0)
     assert transfer_set, "only a Stop that comes midway leaves rows unlabelled, and it came before"
     student = Student(model, transfer_set, random)
     history = _distil_student(student, epochs, scorer, stages)
@@ -98,9 +98,24 @@ def _learn(model: Model, training_data: TrainingData, epochs: int, stages: Stage
     reason = STOPPED if stages.stopped else ended
     stages.report(is_finished=True)
 
-    weights, ran = student.flatten_weights(targets, len(linear_features)), history[-1].epoch
+    weights, ran = student.flatten_weights(targets, len(stored.list_features(model)[1])), history[-1].epoch
     model = add_intervals(replace(model, weights=weights, epochs=ran), targets, blends, student)
     return TrainingResult(model, ran, history, reason, _count_set_aside(targets, training_data))
+
+
+def _prepare_student(
+    model: Model,
+    targets: Sequence[Target],
+    settings: Settings,
+    random: np.random.Generator,
+    stage: StageProgress,
+) -> tuple[Model, FeatureMatrix, TransferRows | None]:
+    """Its shape, its features and, unless Stop has come, its rows."""
+    model = choose_shape(model, targets, settings.hidden_layers is None)
+    features = FeatureMatrix(
+        model.inputs, stored.list_features(model)[0], targets[0].task.fold_data.train_rows
+    )
+    return model, features, None if stage.report(0.0) else choose_rows(targets, features.width, random)
 
 
 def _submit_teachers(targets: Sequence[Target], stages: Stages) -> list[list[Future[Teacher | None]]]:

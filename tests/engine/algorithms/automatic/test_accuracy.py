@@ -226,6 +226,14 @@ def test_a_few_inputs_are_found_among_much_noise():
     assert len(used) < 40
 
 
+def test_noise_is_set_aside_round_after_round():
+    x = np.random.default_rng(0).uniform(-1, 1, (300, 1_000))
+    fitted = fit(x, [np.sin(3 * x[7]) + 2 * x[40] ** 2 + x[5] * (x[9] > 0)], epoch_limit=30)
+    used = {place for place, encoding in enumerate(fitted.model.inputs) if "Unused" not in encoding.extras}
+    assert {5, 7, 9, 40} <= used
+    assert len(used) < 30
+
+
 def test_many_weak_inputs_are_all_kept():
     x, new = np.random.default_rng(0).normal(size=(2, 40, 300))
     assert r2(new.sum(axis=0), fit(x, [x.sum(axis=0)]).answer(*new).values) > 0.99

@@ -17,6 +17,7 @@ from neuralyst_xl.engine.algorithms.automatic.mlp import (
 )
 from neuralyst_xl.engine.algorithms.automatic.stages import StageProgress
 from neuralyst_xl.engine.algorithms.automatic.task import CodedRows, Outputs, Task, Teacher
+from neuralyst_xl.engine.algorithms.automatic.teachers.linear import fit_guess
 from neuralyst_xl.engine.arrays import Singles
 
 _CHECKPOINTS = 15
@@ -77,7 +78,11 @@ def _fit_mlp(task: Task, progress: StageProgress, hyperparameters: _Hyperparamet
     rates = _RATE * schedule_rates(steps)
     stretches = np.array_split(np.arange(steps), min(steps, _CHECKPOINTS))
     unseen = [coded[fold.held_out] for fold in fold_data.folds]
-    best_loss, best_held_out, best_weights = math.inf, task.held_out_y, [each.weights for each in networks]
+    best_loss, best_held_out, best_weights = (
+        math.inf,
+        fit_guess(task).held_out,
+        [each.weights for each in networks],
+    )
     for checkpoint in progress.count(len(stretches)):
         for network, objective, rows in zip(networks, objectives, batches, strict=True):
             network.train(objective, rows[stretches[checkpoint]], rates[stretches[checkpoint]], random)

@@ -9,6 +9,7 @@ import numpy as np
 
 from neuralyst_xl.engine.algorithms.automatic.stages import StageProgress
 from neuralyst_xl.engine.algorithms.automatic.task import Outputs, Task, Teacher, scale_temperature
+from neuralyst_xl.engine.algorithms.automatic.teachers.linear import fit_guess
 from neuralyst_xl.engine.algorithms.automatic.teachers.tree_kernels import Tree, add_tree, grow_tree
 from neuralyst_xl.engine.arrays import Floats, Indexes, Singles
 
@@ -85,7 +86,7 @@ def boost_with_gains(task: Task, progress: StageProgress) -> tuple[Teacher, Floa
     sums = np.repeat(starts[:, None].astype(np.float32), len(fold_data.rows), axis=1)
     gradients = np.ones((len(fold_data.rows), task.width + 1), np.float32)
     trees: list[Tree] = []
-    best_loss, best_count, best_held_out = math.inf, 0, task.held_out_y
+    best_loss, best_count, best_held_out = math.inf, 0, fit_guess(task).held_out
     for done in progress.count(rounds):
         for index, fold in enumerate(fold_data.folds):
             rows = _subsample(task, fold.train, 0.8)
