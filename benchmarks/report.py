@@ -3,6 +3,7 @@
 python -m benchmarks.report [verdicts] [workbooks] [size]
 """
 
+import re
 import runpy
 import sys
 import tempfile
@@ -18,7 +19,7 @@ from neuralyst_xl.api.workbook import Workbook
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts.open import open_book
 from neuralyst_xl.sheet.cells.changes import FreshSheet, Write
-from tests.support.packages import read_parts
+from tests.support.packages import read_parts, write_parts
 from tests.support.reports import made_up, trained
 
 
@@ -50,6 +51,13 @@ def verdicts(folder):
     print("Shuffled targets:", dict(grades))
 
 
+def copy_unselected(source, target):
+    """Report is meant to select its own tab, so which tab is selected is left out of the comparison."""
+    parts = read_parts(source)
+    write_parts(target, {name: re.sub(rb' tabSelected="\w+"', b"", part) for name, part in parts.items()})
+    return target
+
+
 def workbooks(folder):
     """Workbooks saved by real programs get a table, a network and two reports."""
     checker = runpy.run_path(str(tables.FOLDER.parent / "tools" / "losscheck.py"))
@@ -69,7 +77,11 @@ def workbooks(folder):
         book.report()
         parts = len(read_parts(book.path))
         book.report()
-        losses = list(checker["losses"](checker["Book"](source), checker["Book"](book.path), []))
+        before, after = (
+            checker["Book"](copy_unselected(path, Path(folder, name)))
+            for path, name in ((source, "before.zip"), (book.path, "after.zip"))
+        )
+        losses = list(checker["losses"](before, after, []))
         outcomes["lost something" if losses else "lost nothing"] += 1
         outcomes["grew with a second report"] += len(read_parts(book.path)) != parts
     print(dict(outcomes))
