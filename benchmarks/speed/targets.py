@@ -81,6 +81,12 @@ def predict_csv(folder, rows=200_000):
     yield compare("`predict`, CSV to CSV", rows, ours.cpu, peer.name, peer.cost(new).cpu, 1.2)
 
 
+def cost_in_turn(programs, *arguments):
+    """Each one's better of two runs. Whichever runs first pays for memory that the system has not yet mapped."""
+    rounds = [[cost(sys.executable, "-c", code, *arguments) for code in programs] for _ in range(2)]
+    return [min(runs, key=lambda run: run.cpu) for runs in zip(*rounds, strict=True)]
+
+
 def import_csv(folder, rows=1_000_000):
     path, numbers = folder / "data.csv", np.random.default_rng(1).normal(0, 50, (50_000, 17)).round(3)
     lines = [",".join(map(str, line)) for line in numbers.tolist()]
@@ -88,7 +94,7 @@ def import_csv(folder, rows=1_000_000):
         print(*(f"x{number}" for number in range(17)), "id,day,kind", sep=",", file=file)
         for row in range(rows):
             file.write(f"{lines[row % len(lines)]},c{row},2024-01-{row % 28 + 1:02},{'abc'[row % 3]}\n")
-    ours, peer = (cost(sys.executable, "-c", code, path, rows) for code in (IMPORT, PANDAS_READ))
+    ours, peer = cost_in_turn((IMPORT, PANDAS_READ), path, rows)
     job, name = f"Importing a CSV, in {ours.megabytes:,.0f} MB", f"pandas, in {peer.megabytes:,.0f} MB"
     yield compare(job, rows, ours.cpu, name, peer.cpu, 3)
 
@@ -109,7 +115,7 @@ def import_saved_csv(folder, rows=1_000_000):
     for name, options in (("with text", {}), ("from German Excel", german)):
         table.to_csv(path, index=False, **options)
         read = f"import pandas, sys; pandas.read_csv(sys.argv[1], parse_dates=['day'], **{options})"
-        ours, peer = (cost(sys.executable, "-c", code, path, rows) for code in (IMPORT, read))
+        ours, peer = cost_in_turn((IMPORT, read), path, rows)
         yield compare(f"Importing a CSV {name}", rows, ours.cpu, "pandas", peer.cpu)
 
 

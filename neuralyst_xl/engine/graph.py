@@ -28,6 +28,7 @@ _ROUNDING = 1e-13  # MIN and MAX are kept to 15 digits, where a formula's result
 _NEAR_FUTURE = 0.5  # The share of a history's length by which a later date is still in range.
 _CELLS_AT_ONCE = 1 << 20
 _CELLS_IN_CACHE = 1 << 15
+_TILE_ROWS = 48
 
 
 @dataclass(frozen=True)
@@ -210,6 +211,7 @@ class InferenceGraph:
         """A Prediction for each target, from encoded rows."""
         widest = max(len(self.features), *(len(layer.thresholds) for layer in self.layers))
         step, cached = max(64, _CELLS_AT_ONCE // widest), max(64, _CELLS_IN_CACHE // widest)
+        cached -= cached % _TILE_ROWS
         last = np.empty((len(inputs), len(self.layers[-1].thresholds)))
         for start in range(0, len(inputs), step):
             features = self._compute_columns(self.features, inputs[start : start + step]).T
@@ -273,9 +275,13 @@ def _flag_unknown(source: int, encoding: ColumnEncoding) -> Feature:
 
 
 def _sum_weighted(signals: Floats, weights: Floats) -> Floats:
-    # A product for each row, since a matrix product's last digit depends on a row's neighbours,
-    # and new rows must not shift old outputs.
-    return (np.ascontiguousarray(weights) @ np.ascontiguousarray(signals)[:, :, None])[:, :, 0]
+    # A matrix product's last digit depends on its shape, and new rows must not shift old outputs. So every
+    # product has the same number of rows, which fills BLAS's tiles exactly.
+    count, width = signals.shape
+    if missing := -count % _TILE_ROWS:
+        signals = np.concatenate([signals, np.zeros((missing, width))])
+    tiles = np.ascontiguousarray(signals).reshape(len(signals) // _TILE_ROWS, _TILE_ROWS, width)
+    return (tiles @ np.ascontiguousarray(weights).T).reshape(len(signals), len(weights))[:count]
 
 
 def _read_head(head: Head, y: Floats) -> Prediction:
