@@ -82,7 +82,7 @@ def predict_csv(folder, rows=200_000):
 
 
 def cost_in_turn(programs, *arguments):
-    """Each one's better of two runs. Whichever runs first pays for memory that the system has not yet mapped."""
+    """Each one's better of two runs. The first to run pays for memory that is not yet mapped."""
     rounds = [[cost(sys.executable, "-c", code, *arguments) for code in programs] for _ in range(2)]
     return [min(runs, key=lambda run: run.cpu) for runs in zip(*rounds, strict=True)]
 

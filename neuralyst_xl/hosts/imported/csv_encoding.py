@@ -6,7 +6,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
-from itertools import filterfalse
+from itertools import filterfalse, islice
 
 import chardet
 import numpy as np
@@ -22,7 +22,7 @@ _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _PIECE = 2**20
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 _AROUND = 12
-_ASCII_SAMPLE = 200_000
+_ASCII_SAMPLE, _MOST_WORDS = 200_000, 50_000
 
 
 def to_utf8(content: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
@@ -53,7 +53,7 @@ def _guess_encoding(content: bytes) -> str | None:
             return "ascii"  # As chardet would say, but only after loading its models.
     elif not content.isascii() and np.frombuffer(content, np.uint8).min() >= ord("\t"):
         # Other words say nothing of the code page, yet sway the score: a header "Size" looks Hungarian.
-        words = b" ".join(dict.fromkeys(_find_words_beyond_ascii(content)))
+        words = b" ".join(dict.fromkeys(islice(_find_words_beyond_ascii(content), _MOST_WORDS)))
         weight = min(max(len(words) - 2, 0) / 5, 1)  # None for a lone à or m³, which suit many alphabets.
         content = words + b" a "  # A code page that scores nothing would not be listed.
     ranked = chardet.detect_all(
