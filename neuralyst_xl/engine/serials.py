@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
 from typing import Literal
 
 import numpy as np
@@ -10,7 +11,8 @@ from numpy.typing import NDArray
 
 from neuralyst_xl.engine.arrays import Floats
 
-DAY_ZERO = np.datetime64("1899-12-30")
+_ZERO_MOMENT = datetime(1899, 12, 30)
+DAY_ZERO = np.datetime64(_ZERO_MOMENT, "D")
 DAYS_TO_1904 = 1462
 FIRST_OF_MARCH_1900 = 61  # Excel counts a 29 February 1900, so earlier serials are one lower.
 SECONDS_A_DAY = 86_400
@@ -22,6 +24,15 @@ def days_to_serials(days: Floats | float, from_1904: bool) -> Floats:
     if from_1904:
         return np.subtract(days, DAYS_TO_1904)
     return np.where(days < FIRST_OF_MARCH_1900, days - 1, days)
+
+
+def count_days(moment: date | time) -> float:
+    """True days since DAY_ZERO, by the moment's own clock. A time alone is a share of a day."""
+    if isinstance(moment, time):
+        moment = datetime.combine(_ZERO_MOMENT, moment)
+    elif not isinstance(moment, datetime):
+        moment = datetime.combine(moment, time())
+    return (moment.replace(tzinfo=None) - _ZERO_MOMENT) / timedelta(days=1)
 
 
 def to_datetimes(serials: Floats, from_1904: bool) -> NDArray[np.datetime64]:

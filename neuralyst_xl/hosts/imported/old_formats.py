@@ -10,15 +10,13 @@ from typing import Any
 import numpy as np
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum
 
-from neuralyst_xl.engine.serials import days_to_serials
+from neuralyst_xl.engine.serials import count_days, days_to_serials
 from neuralyst_xl.errors import NeuralystError
 from neuralyst_xl.hosts.imported.csv_cells import Formats, TypedSheet
 from neuralyst_xl.hosts.imported.extents import check_extents
 from neuralyst_xl.sheet.cells.address import Area
 from neuralyst_xl.sheet.cells.grid import ErrorValue, Grid, Rows, Value
 
-_DAY = datetime.timedelta(days=1)
-_DAY_ZERO = datetime.datetime(1899, 12, 30)
 _FORMATS = {
     float: "General",
     int: "General",
@@ -69,13 +67,10 @@ def _value(cell: Any) -> Value:
         case CellError():
             return ErrorValue(cell.value)
         case datetime.timedelta():
-            return cell / _DAY
+            return cell / datetime.timedelta(days=1)
         case datetime.time():
-            return (datetime.datetime.combine(_DAY_ZERO, cell) - _DAY_ZERO) / _DAY
-        case datetime.datetime():
-            days = (cell.replace(tzinfo=None) - _DAY_ZERO) / _DAY
-            return float(days_to_serials(days, from_1904=False))
-    return _value(datetime.datetime.combine(cell, datetime.time()))
+            return count_days(cell)
+    return float(days_to_serials(count_days(cell), from_1904=False))
 
 
 def _formats(column: int, rows: Rows, cells: tuple[Any, ...]) -> Formats:

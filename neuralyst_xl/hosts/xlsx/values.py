@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from datetime import date, datetime, timedelta
+from datetime import datetime, time
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from neuralyst_xl.engine.arrays import Integers
+from neuralyst_xl.engine.serials import count_days, days_to_serials
 from neuralyst_xl.hosts.xlsx.parts.archive import DamagedFileError, Part
 from neuralyst_xl.hosts.xlsx.parts.markup import unescape
 from neuralyst_xl.hosts.xlsx.scan import PADDING, Scan, Tag, byte_pair
@@ -116,12 +117,12 @@ class ValueReader:
         return self._places.get(text, -1)
 
     def _serial(self, iso: str) -> float:
-        origin = date(1904, 1, 1) if self._dates_from_1904 else date(1899, 12, 30)
-        time_alone = ":" in iso[:4]
-        moment = datetime.fromisoformat(f"{origin}T{iso.lstrip('T')}" if time_alone else iso)
-        days = (moment.replace(tzinfo=None) - datetime.fromordinal(origin.toordinal())) / timedelta(days=1)
-        # Excel counts a 29 February 1900, which never was.
-        return days - 1 if 2 <= days < 61 and not self._dates_from_1904 else days
+        if ":" in iso[:4]:
+            return count_days(time.fromisoformat(iso))
+        days = count_days(datetime.fromisoformat(iso))
+        if days < 2 and not self._dates_from_1904:  # A time alone may be written on day zero.
+            return days
+        return float(days_to_serials(days, self._dates_from_1904))
 
 
 def _texts(kind: Kind, places: list[int]) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:

@@ -12,6 +12,7 @@ import numpy as np
 from neuralyst_xl.engine.arrays import Floats
 from neuralyst_xl.engine.data import ColumnKind, FrameColumn
 from neuralyst_xl.engine.encoding.codes import code_rows
+from neuralyst_xl.engine.serials import count_days
 from neuralyst_xl.sheet.parsing.keys import symbol_text
 
 _YEAR = re.compile(r"(?i)(fiscal[ _]?)?(year|yr|fy|jahr|année|año|anno|ano)")
@@ -25,7 +26,6 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _LETTERS = {"q": "quarter", "w": "week", "m": "month"}
 _YEAR_FIRST = re.compile(r"(?i)(?:FY ?)?(?P<year>\d{4})[-/ ]*(?P<unit>[QWM])(?P<number>\d\d?)")
 _YEAR_LAST = re.compile(r"(?i)(?P<unit>[QWM])(?P<number>\d\d?)[-/ ]+(?:FY ?)?(?P<year>\d{4})")
-_DAY_ZERO = date(1899, 12, 30)
 
 
 def compose_dates(columns: Sequence[FrameColumn]) -> tuple[FrameColumn, list[str]] | None:
@@ -78,7 +78,7 @@ def _find_start(
 ) -> float | None:
     with suppress(ValueError):
         if week is not None:
-            return float((date.fromisocalendar(year, week, 1) - _DAY_ZERO).days)
+            return count_days(date.fromisocalendar(year, week, 1))
         if year > 1900:
-            return float((date(year, month + 3 * (quarter - 1), day) - _DAY_ZERO).days)
+            return count_days(date(year, month + 3 * (quarter - 1), day))
     return None

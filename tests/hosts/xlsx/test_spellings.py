@@ -1,11 +1,14 @@
 """Every legal way to write the same sheet reads the same, and takes the same edits."""
 
 import codecs
+import datetime
 import re
 
 import numpy as np
+import openpyxl
 import pytest
 from lxml import etree
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, to_excel
 
 from neuralyst_xl.hosts.open import open_book
 from neuralyst_xl.sheet.cells.address import Area
@@ -119,3 +122,16 @@ def test_a_stored_infinity_is_an_error_value(tmp_path):
     rows = '<row r="1"><c r="A1"><v>NaN</v></c><c r="B1"><v>-INF</v></c><c r="C1"><v>2</v></c></row>'
     grid = open_book(raw_book(tmp_path / "a.xlsx", {"S": sheet_xml(rows)})).read("S")
     assert grid.block(Area.parse("A1:C1")) == [[ErrorValue("#NUM!"), ErrorValue("#NUM!"), 2]]
+
+
+@pytest.mark.parametrize("epoch", [WINDOWS_EPOCH, MAC_EPOCH])
+def test_dates_in_iso_form_are_read_as_their_serials(epoch, tmp_path):
+    moments = [datetime.datetime(2024, 2, 29, 18), datetime.date(1904, 1, 2), datetime.time(6, 45)]
+    if epoch == WINDOWS_EPOCH:
+        moments += [datetime.date(1900, 1, 1), datetime.date(1900, 2, 28), datetime.date(1900, 3, 1)]
+    book = openpyxl.Workbook(iso_dates=True)
+    book.epoch = epoch
+    book.active.append(moments)
+    book.save(tmp_path / "a.xlsx")
+    (read,) = open_book(tmp_path / "a.xlsx").read("Sheet").block(Area(1, 1, 1, len(moments)))
+    assert read == [to_excel(moment, epoch) for moment in moments]
