@@ -58,6 +58,7 @@ def test_a_truncated_file_gives_our_error(converted, tmp_path):
 
 @pytest.mark.parametrize("name", ["legacy.xls", "binary.xlsb", "opendocument.ods"])
 def test_files_saved_by_real_programs(name, tmp_path):
+    with_rust("python_calamine")
     book = open_book(outside_data("workbooks", name))
     book.save(tmp_path / "out.xlsx")
     saved = openpyxl.load_workbook(tmp_path / "out.xlsx")
