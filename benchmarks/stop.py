@@ -29,11 +29,13 @@ REPEATS = 3
 
 
 def endless_network(folder, algorithm, rows):
-    """Its target is noise, so that no algorithm finishes early."""
+    """A noisy target: a perfect fit ends training early, and so does pure noise under Automatic."""
     table = folder / f"{algorithm} {rows}.csv"
     dice = np.random.default_rng(1)
+    inputs = dice.random((rows, 8)).round(3)
+    answers = np.where(inputs[:, 0] > dice.random(rows), "yes", "no")
     with table.open("w", newline="", encoding="utf-8") as file:
-        lines = ([*dice.random(8).round(3), dice.choice(["yes", "no"])] for _ in range(rows))
+        lines = ([*line, answer] for line, answer in zip(inputs, answers, strict=True))
         csv.writer(file).writerows([[*"abcdefgh", "answer"], *lines])
     book = Workbook(table)
     book.setup(target="answer", settings={"algorithm": algorithm, "epoch-limit": 10**6})
@@ -49,7 +51,7 @@ def seconds_to_stop(screen, book):
     fresh = book.read_bytes()
     with screen.press(book, "TrainNetwork") as user:
         user.see("Training…")
-        time.sleep(1)
+        time.sleep(0.5)  # Automatic needs little more than a second for 500 rows.
         stop = user.part("Stop")
         clicked, used = time.perf_counter(), cpu_seconds(user.process)
         user.click(stop)
