@@ -75,7 +75,7 @@ def plan_split(frame: Frame, settings: Settings, structure: Structure | None = N
         return replace(plan, reason=reason, group_by=settings.group_by, groups=frame.groups)
     if settings.split not in ("Auto", TIME):
         return plan
-    structure = structure or find_structure(frame)
+    structure = structure or find_structure(frame, has_lags=bool(settings.lookback))
     if kind == TIME or structure.in_time_order:
         reason = structure.reason if kind != TIME else plan.reason
         reason = "earlier rows are inputs of later ones" if settings.lookback else reason

@@ -8,12 +8,13 @@ from functools import cached_property
 import numpy as np
 
 from neuralyst_xl.engine.arrays import Floats, Indexes, Mask
-from neuralyst_xl.engine.data import Frame
+from neuralyst_xl.engine.data import Frame, FrameColumn
 from neuralyst_xl.engine.encoding.codes import code_rows, count_codes
 from neuralyst_xl.engine.groups import Groups, find_groups
 from neuralyst_xl.engine.likeness import CodedColumn
 from neuralyst_xl.engine.series.autocorrelation import is_alike_by_date, is_alike_by_row
-from neuralyst_xl.engine.series.keys import find_series_key
+from neuralyst_xl.engine.series.keys import SeriesKey, find_series_key
+from neuralyst_xl.engine.series.periods import compose_dates
 from neuralyst_xl.engine.settings import Settings
 from neuralyst_xl.wording import join_names, shorten
 
@@ -65,7 +66,7 @@ class Structure:
         return f"{cases}, each with nearly the same inputs"
 
 
-def find_structure(frame: Frame, *, needs_groups: bool = True) -> Structure:
+def find_structure(frame: Frame, *, needs_groups: bool = True, has_lags: bool = False) -> Structure:
     """From all of a frame's columns, and from its TRAIN, VALIDATE and TEST rows that have targets.
 
     Groups are slow to find. Unless they are needed, they are looked for only to rule out a time order.
@@ -74,6 +75,10 @@ def find_structure(frame: Frame, *, needs_groups: bool = True) -> Structure:
     known = frame if is_known.all() else frame[is_known]
     key = find_series_key((*known.inputs, *known.others))
     columns = {column.name: column for column in frame.columns}
+    # Lags follow one column of dates or else the rows, and the split must agree with them.
+    if not (key.date or has_lags) and (composed := _find_composed_key(frame)):
+        key, dates = composed
+        columns[dates.name] = dates
     times = _fill_dates(columns[key.date].values) if key.date else np.arange(len(frame), dtype=float)
     series = code_rows([columns[name] for name in key.series]) if key.series else np.zeros(len(frame), int)
     structure = Structure(times, series, is_known, key.date, key.series)
@@ -101,6 +106,17 @@ def find_structure(frame: Frame, *, needs_groups: bool = True) -> Structure:
         firsts = np.sort(np.unique(groups.codes, return_index=True)[1])
         inputs, targets = ([CodedColumn(each.column[firsts]) for each in part] for part in (inputs, targets))
     return replace(structure, in_time_order=any(is_alike_by_row(target, inputs) for target in targets))
+
+
+def _find_composed_key(frame: Frame) -> tuple[SeriesKey, FrameColumn] | None:
+    """For dates such as `2024 Q3`, or a Year beside a Month. A year alone may be a model's or a birth's."""
+    columns = (*frame.inputs, *frame.others)
+    if not (composed := compose_dates(columns, by_year_alone=False)):
+        return None
+    dates, parts = composed
+    dates, is_known = replace(dates, name=" + ".join(parts)), frame.is_known
+    rest = [column[is_known] for column in columns if column.name not in parts]
+    return find_series_key([dates[is_known], *rest]), dates
 
 
 def _is_alike_by_date(structure: Structure, targets: list[CodedColumn], *, is_unique: bool) -> bool:

@@ -1,5 +1,6 @@
 """Finding dates, series and repeated cases, and the splits and folds that follow from them."""
 
+import calendar
 from dataclasses import replace
 
 import numpy as np
@@ -94,6 +95,37 @@ def test_the_latest_dates_are_held_out_in_any_order_of_the_rows(seed):
         later
     ].all()
     assert (structure.previous[~later] == -1).all()
+
+
+PERIODS = {
+    "Year + Month": lambda step: {"Year": 2000 + step // 12, "Month": 1 + step % 12},
+    "year + month": lambda step: {
+        "year": 2000 + step // 12,
+        "month": np.array(calendar.month_name)[1 + step % 12],
+    },
+    "Year + Quarter": lambda step: {"Year": 2000 + step // 4, "Quarter": 1 + step % 4},
+    "Year + Week": lambda step: {"Year": 2021 + step // 52, "Week": 1 + step % 52},
+    "When": lambda step: {"When": np.array([f"{2000 + each // 4} Q{1 + each % 4}" for each in step])},
+}
+
+
+@pytest.mark.parametrize("date", PERIODS)
+def test_periods_that_are_no_column_of_dates_give_the_time_order_too(date):
+    random, step = np.random.default_rng(1), np.tile(np.arange(100), 6)
+    walks, order = random.normal(size=(6, 100)).cumsum(axis=1).ravel(), random.permutation(ROWS)
+    columns = {"Shop": names(np.repeat(np.arange(6), 100)), **PERIODS[date](step)}
+    frame = frame_of(walks, **columns)[order]
+    structure = find_structure(frame)
+    assert (structure.date, structure.series) == (date, ("Shop",))
+    assert np.array_equal(split_frame(frame, Settings()).modes == Mode.TEST, step[order] >= 80)
+    assert plan_split(frame, Settings(target_lags=2)).times.tolist() == list(range(ROWS))
+    assert not find_structure(frame_of(random.normal(size=ROWS), **columns)).in_time_order
+
+
+def test_a_year_that_repeats_is_no_date_by_itself():
+    random = np.random.default_rng(1)
+    built = random.integers(1950, 2020, ROWS)
+    assert not find_structure(frame_of(built + random.normal(size=ROWS), Year=built)).in_time_order
 
 
 @SEEDS

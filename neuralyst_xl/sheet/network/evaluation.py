@@ -39,7 +39,8 @@ class Evaluation(pipeline.PredictedRows):
             return self.encoded.timeline.find_earlier(1)
         if not self.dataset.frame.is_known.any():
             return None
-        structure = find_structure(self.dataset.frame, needs_groups=False).under(settings)
+        has_lags = bool(settings.lookback)
+        structure = find_structure(self.dataset.frame, needs_groups=False, has_lags=has_lags).under(settings)
         return structure.previous if structure.in_time_order else None
 
     @cached_property

@@ -15,6 +15,7 @@ from neuralyst_xl.engine.encoding.notation import Notation
 from neuralyst_xl.engine.forecasting.panel import SeriesRows
 from neuralyst_xl.engine.serials import DAYS_TO_1904
 from neuralyst_xl.engine.series.keys import find_series_key
+from neuralyst_xl.engine.series.periods import compose_dates
 from neuralyst_xl.sheet.area.blocks import COLUMNS
 from neuralyst_xl.sheet.area.forecast_record import ForecastRequest
 from neuralyst_xl.sheet.area.roles import OUTPUT, read_roles
@@ -27,7 +28,6 @@ from neuralyst_xl.sheet.network.scaling_rows import find_data_rows
 from neuralyst_xl.sheet.parsing.dates import are_compact_dates
 from neuralyst_xl.sheet.parsing.notation import NumberColumn, learn_notation, refuse_mixed_formats
 from neuralyst_xl.sheet.parsing.parse import ParseStatus
-from neuralyst_xl.sheet.parsing.periods import compose_dates
 from neuralyst_xl.sheet.parsing.values import ParsedColumn, as_dates, looks_numeric, read_symbols
 from neuralyst_xl.sheet.tables.table import Table
 

@@ -19,7 +19,8 @@ from neuralyst_xl.sheet.network.other_columns import with_network_columns
 
 def read_structure(network: SheetNetwork, dataset: Dataset) -> Structure:
     """For each of the dataset's rows, whatever their flags. Group By's groups replace any that are found."""
-    structure = find_structure(with_network_columns(dataset.frame, network))
+    frame = with_network_columns(dataset.frame, network)
+    structure = find_structure(frame, has_lags=bool(network.settings.lookback))
     if not network.settings.group_by:
         return structure
     groups = with_groups(dataset.frame, network).groups

@@ -13,7 +13,6 @@ from neuralyst_xl.engine.arrays import Floats
 from neuralyst_xl.engine.data import ColumnKind, FrameColumn
 from neuralyst_xl.engine.encoding.codes import code_rows
 from neuralyst_xl.engine.serials import count_days
-from neuralyst_xl.sheet.parsing.keys import symbol_text
 
 _YEAR = re.compile(r"(?i)(fiscal[ _]?)?(year|yr|fy|jahr|année|año|anno|ano)")
 _PARTS = {
@@ -28,21 +27,22 @@ _YEAR_FIRST = re.compile(r"(?i)(?:FY ?)?(?P<year>\d{4})[-/ ]*(?P<unit>[QWM])(?P<
 _YEAR_LAST = re.compile(r"(?i)(?P<unit>[QWM])(?P<number>\d\d?)[-/ ]+(?:FY ?)?(?P<year>\d{4})")
 
 
-def compose_dates(columns: Sequence[FrameColumn]) -> tuple[FrameColumn, list[str]] | None:
+def compose_dates(
+    columns: Sequence[FrameColumn], *, by_year_alone: bool = True
+) -> tuple[FrameColumn, list[str]] | None:
     """The first day of each row's period, and the columns that spell it; None if none do."""
     for column in columns:
-        if column.kind.holds_strings:
+        if column.kind.holds_strings and any(map(_read_label, column.values[:20])):
             texts = column.values.tolist()
-            if any(map(_read_label, texts[:20])):
-                days = {text: _read_label(text) or np.nan for text in set(texts)}
-                if found := _as_dates(column.name, np.array([days[text] for text in texts])):
-                    return found, [column.name]
+            days = {text: _read_label(text) or np.nan for text in set(texts)}
+            if found := _as_dates(column.name, np.array([days[text] for text in texts])):
+                return found, [column.name]
     years = next((c for c in columns if _YEAR.fullmatch(c.name.strip()) and not c.kind.holds_strings), None)
     if not years:
         return None
     parts = {unit: c for unit, name in _PARTS.items() for c in columns if name.fullmatch(c.name.strip())}
     for units in (("month", "day"), ("week",), ("month",), ("quarter",), ()):
-        if all(unit in parts for unit in units):
+        if all(unit in parts for unit in units) and (units or by_year_alone):
             used = [years, *(parts[unit] for unit in units)]
             _, firsts, codes = np.unique(code_rows(used), return_index=True, return_inverse=True)
             rows = ([_read_part(column.values[first]) for column in used] for first in firsts)
@@ -60,7 +60,7 @@ def _as_dates(name: str, days: Floats) -> FrameColumn | None:
 
 def _read_part(value: float | str) -> int:
     """0, which no date has, for what cannot be read."""
-    text = symbol_text(value).casefold() if value == value else ""
+    text = value.casefold() if isinstance(value, str) else f"{value:g}"
     if text[:3] in _MONTHS:
         return _MONTHS.index(text[:3]) + 1
     return int(digits) if (digits := text.lstrip("qwm")).isdecimal() and len(digits) < 5 else 0
